@@ -1,0 +1,3 @@
+module github.com/ctx-lsp/ctx-lsp
+
+go 1.26
