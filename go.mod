@@ -1,3 +1,5 @@
 module github.com/ctx-lsp/ctx-lsp
 
-go 1.26
+go 1.26.0
+
+require github.com/blevesearch/snowballstem v0.9.0
