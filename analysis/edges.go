@@ -1,0 +1,205 @@
+package analysis
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/ctx-lsp/ctx-lsp/analysis/internal/link"
+	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+)
+
+// An EdgeKind is a relation between two symbols.
+type EdgeKind string
+
+// The kinds of edge.
+const (
+	Call       EdgeKind = "call" // to what the source names: an interface's method, not its implementations
+	Reference  EdgeKind = "reference"
+	Read       EdgeKind = "read"
+	Write      EdgeKind = "write"
+	Produces   EdgeKind = "produces" // returns or builds a value of a type
+	Consumes   EdgeKind = "consumes" // takes a parameter of a type
+	Extends    EdgeKind = "extends"  // inherits from or embeds
+	Implements EdgeKind = "implements"
+	Overrides  EdgeKind = "overrides" // from a method to one whose calls can be dispatched to it
+	Import     EdgeKind = "import"
+)
+
+var edgeKinds = [...]EdgeKind{
+	link.Call: Call, link.Reference: Reference, link.Read: Read, link.Write: Write, link.Produces: Produces,
+	link.Consumes: Consumes, link.Extends: Extends, link.Implements: Implements, link.Overrides: Overrides, link.Import: Import,
+}
+
+// An Edge is one place where a symbol uses another.
+type Edge struct {
+	From, To SymbolID
+	Kind     EdgeKind
+	Path     string
+	Line     int
+	// Guessed means that the target is one of several possible, or only has the right name.
+	Guessed bool
+}
+
+func (f *file) edge(e link.Edge) Edge {
+	return Edge{f.IDs[e.From], e.To, edgeKinds[e.Kind], f.Path, f.facts.Line(e.At), e.Guessed}
+}
+
+// maxGuesses is the number of namesakes beyond which a name alone says nothing.
+const maxGuesses = 3
+
+// methodsByName returns the methods that a call on an unknown value could mean, by [link.NameHash].
+func (s *Snapshot) methodsByName() map[SymbolID][]SymbolID {
+	return s.derived.methods.get(func() map[SymbolID][]SymbolID {
+		methods := map[SymbolID][]SymbolID{}
+		for _, f := range s.files {
+			for id, def := range f.visible() {
+				if def.Kind == lang.Method && !def.Is(lang.Property) {
+					name := link.NameHash(f.Facts, def.Name)
+					methods[name] = append(methods[name], f.IDs[id])
+				}
+			}
+		}
+		return methods
+	})
+}
+
+// namesakes returns the methods that an unresolved call in a file could reach.
+func (s *Snapshot) namesakes(from *file, e link.Edge) []SymbolID {
+	return slices.DeleteFunc(slices.Clone(s.methodsByName()[e.To]), func(id SymbolID) bool {
+		f, _ := s.definition(id)
+		return f.Language != from.Language || f.test && !from.test
+	})
+}
+
+// guesses returns the targets of an unresolved call, if there are few enough to name.
+func (s *Snapshot) guesses(from *file, e link.Edge) []SymbolID {
+	if !e.Guessed || len(s.methodsByName()[e.To]) > 4*maxGuesses {
+		return nil
+	}
+	if namesakes := s.namesakes(from, e); len(namesakes) <= maxGuesses {
+		return namesakes
+	}
+	return nil
+}
+
+// expand passes on what a stored edge stands for.
+func (s *Snapshot) expand(f *file, e link.Edge, visit func(link.Edge)) {
+	switch e.Kind {
+	case link.MemberOf:
+	case link.Unresolved:
+		for _, guess := range s.guesses(f, e) {
+			visit(link.Edge{From: e.From, To: guess, At: e.At, Length: e.Length, Kind: link.Call, Guessed: true})
+		}
+	default:
+		visit(e)
+	}
+}
+
+// Edges yields every edge, file by file.
+func (s *Snapshot) Edges() iter.Seq[Edge] {
+	return func(yield func(Edge) bool) {
+		more := true
+		for i, l := range s.allLinks() {
+			for _, stored := range l.Edges {
+				s.expand(s.files[i], stored, func(e link.Edge) { more = more && yield(s.files[i].edge(e)) })
+			}
+		}
+		for _, e := range s.structuralEdges() {
+			more = more && yield(s.describeStructural(e))
+		}
+	}
+}
+
+// Uses returns the edges that leave a symbol.
+func (s *Snapshot) Uses(id SymbolID) (edges []Edge) {
+	at := s.places()[id]
+	f := s.files[at.file]
+	for _, stored := range s.linksOf(int(at.file)).Edges {
+		if stored.From == at.def {
+			s.expand(f, stored, func(e link.Edge) { edges = append(edges, f.edge(e)) })
+		}
+	}
+	if def := &f.facts.Defs[at.def]; isStructural(f) && (def.Kind == lang.Method || def.Kind.IsType()) {
+		for _, e := range s.structuralEdges() {
+			if e.from == id {
+				edges = append(edges, s.describeStructural(e))
+			}
+		}
+	}
+	return edges
+}
+
+// UsedBy returns the edges that lead to any of the symbols. It scans the whole
+// map, which takes well under a millisecond for most, so ask for many at once.
+func (s *Snapshot) UsedBy(ids ...SymbolID) (edges []Edge) {
+	s.scanInto(ids, func(f *file, e link.Edge) { edges = append(edges, f.edge(e)) })
+	return edges
+}
+
+// scanInto visits the edges into some symbols, guessed and structural ones included.
+func (s *Snapshot) scanInto(ids []SymbolID, visit func(*file, link.Edge)) {
+	wanted, methods := make([]bool, s.idCount), map[SymbolID]bool{}
+	structural := false
+	for _, id := range ids {
+		wanted[id] = true
+		f, def := s.definition(id)
+		if def.Kind == lang.Method {
+			methods[link.NameHash(f.Facts, def.Name)] = true
+		}
+		structural = structural || isStructural(f) && (def.Kind == lang.Interface || f.facts.Defs[def.Parent].Kind == lang.Interface)
+	}
+	for i, l := range s.allLinks() {
+		for _, stored := range l.Edges {
+			if stored.Kind == link.Unresolved && methods[stored.To] || stored.Kind != link.Unresolved && wanted[stored.To] {
+				s.expand(s.files[i], stored, func(e link.Edge) {
+					if wanted[e.To] {
+						visit(s.files[i], e)
+					}
+				})
+			}
+		}
+	}
+	if structural {
+		for _, e := range s.structuralEdges() {
+			if wanted[e.to] {
+				visit(s.storedForm(e))
+			}
+		}
+	}
+}
+
+// Callers returns the symbols that certainly call a symbol by its name, each once.
+func (s *Snapshot) Callers(id SymbolID) (callers []SymbolID) {
+	seen := map[SymbolID]bool{}
+	s.scanInto([]SymbolID{id}, func(f *file, e link.Edge) {
+		if from := f.IDs[e.From]; e.Kind == link.Call && !e.Guessed && !seen[from] {
+			seen[from], callers = true, append(callers, from)
+		}
+	})
+	return callers
+}
+
+// Unresolved counts the calls that could reach one of the symbols, because they
+// use its name on a value of unknown type, and for which the map has no guess.
+// With no symbols, it counts those that could reach any.
+func (s *Snapshot) Unresolved(ids ...SymbolID) (count int) {
+	type method struct {
+		name     SymbolID
+		language lang.Language
+	}
+	wanted := map[method]bool{}
+	for _, id := range ids {
+		if f, def := s.definition(id); def.Kind == lang.Method {
+			wanted[method{link.NameHash(f.Facts, def.Name), f.Language}] = true
+		}
+	}
+	for i, l := range s.allLinks() {
+		f := s.files[i]
+		for _, e := range l.Edges {
+			if e.Kind == link.Unresolved && (len(ids) == 0 && len(s.methodsByName()[e.To]) > 0 || wanted[method{e.To, f.Language}]) && len(s.guesses(f, e)) == 0 {
+				count++
+			}
+		}
+	}
+	return count
+}

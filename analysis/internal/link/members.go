@@ -1,0 +1,254 @@
+package link
+
+import (
+	"slices"
+
+	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+)
+
+// member returns what a name means on a value.
+func (l *linker) member(of *value, n name, want lang.ExprFlags) *found {
+	if !l.enter() {
+		return foundUnknown
+	}
+	defer l.leave()
+	switch of.kind {
+	case externalValue:
+		switch {
+		case of.isNull():
+			return foundUnknown
+		case of.holdsProject():
+			return &found{value: unknown}
+		case want == lang.WantType:
+			return &found{value: externalNamed(n.text)}
+		}
+		return foundExternal
+	case moduleValue:
+		return l.exported(of.space, n, want)
+	case typeValue:
+		if of.symbol.def().Is(lang.Transparent) {
+			return l.member(l.instantiate(of, nil), n, want)
+		}
+		return l.inherited(of, n, want)
+	case instanceValue:
+		return l.inherited(of, n, want)
+	case typeParamValue:
+		return l.member(l.bound(of), n, want)
+	case funcValue:
+		if of.symbol.file != nil {
+			if attached := l.ownMembers(&value{kind: instanceValue, symbol: of.symbol}, n, want); len(attached) > 0 {
+				return l.follow(attached, nil, nil)
+			}
+		}
+		return absentExternal
+	case recordValue:
+		return l.field(of, n, want)
+	case tupleValue:
+		return absentExternal
+	case unionValue:
+		return l.memberOfUnion(of, n, want)
+	}
+	return foundUnknown
+}
+
+// bound returns the most that is known of a type parameter's values.
+func (l *linker) bound(param *value) *value {
+	if bound := param.source.operand(); bound.id != lang.Unknown {
+		return l.eval(bound)
+	}
+	return l.rootType()
+}
+
+func (l *linker) rootType() *value {
+	if l.traits.RootType == "" {
+		return unknown
+	}
+	return &value{kind: instanceValue, symbol: l.prelude.lookup(lang.TopLevel.Child(lang.HashName(l.traits.RootType)))[0]}
+}
+
+// inherited finds a member in a type or its bases. With overloads, it collects all methods of the name.
+func (l *linker) inherited(receiver *value, n name, want lang.ExprFlags) *found {
+	lineage := l.lineage(receiver.symbol)
+	if receiver.super {
+		lineage = lineage[1:]
+	}
+	var overloads *found
+	missing, opaque := absentUnknown, false
+	for _, base := range lineage {
+		if base.kind != instanceValue {
+			f := l.member(l.seenFrom(receiver, base), n, want)
+			if overloads == nil && !f.absent && base.kind != externalValue && base.kind != unknownValue {
+				return f
+			}
+			if opaque = true; base.kind == externalValue {
+				missing = absentExternal
+			}
+			continue
+		}
+		if base.symbol.file.isPrelude() && (!opaque || base.symbol.name() != l.traits.RootType) {
+			missing = absentExternal
+		}
+		members := l.ownMembers(base, n, want)
+		if base.symbol != receiver.symbol && l.traits.Overloads != nil {
+			members = keep(members, func(s symbol) bool { return !s.def().Is(lang.Private) })
+		}
+		if len(members) == 0 {
+			continue
+		}
+		f := l.follow(members, l.seenFrom(receiver, base), receiver)
+		if l.traits.Overloads == nil || want != lang.WantCallable {
+			return f
+		}
+		if overloads == nil {
+			overloads = f
+		} else {
+			overloads.add(f)
+		}
+	}
+	if overloads != nil {
+		return overloads
+	}
+	return missing
+}
+
+// seenFrom gives one of a type's bases the type arguments of a value of that type.
+func (l *linker) seenFrom(receiver, base *value) *value {
+	if base.kind == instanceValue && base.symbol == receiver.symbol {
+		return receiver
+	}
+	if len(receiver.args) == 0 {
+		return base
+	}
+	return l.substitute(base, bindingsOf(receiver, nil))
+}
+
+func (l *linker) ownMembers(of *value, n name, want lang.ExprFlags) []symbol {
+	if of.kind != instanceValue && of.kind != typeValue {
+		return nil
+	}
+	members := l.lookup(l.home(of.symbol.file), of.symbol.def().Key.Child(n.hash))
+	if len(members) > 1 && !l.traits.Structural {
+		// Two files may define types of one name; only Go spreads a type over files.
+		if together := keep(members, func(s symbol) bool { return s.file == of.symbol.file }); len(together) > 0 {
+			members = together
+		}
+	}
+	return l.among(members, want)
+}
+
+// maxLineage is far above real hierarchies, and stops generated ones.
+const maxLineage = 64
+
+// lineage lists a type and all it inherits from, in the order of member lookup
+// and in terms of the type's own parameters.
+func (l *linker) lineage(of symbol) []*value {
+	if known, ok := l.lineages[of]; ok {
+		return known
+	}
+	lineage := []*value{{kind: instanceValue, symbol: of}}
+	l.lineages[of] = lineage[:1:1]
+	var levels [][]*value
+	for _, base := range l.eval(of.site(of.def().Bases)).args {
+		inherited := []*value{base}
+		if base.kind == instanceValue && l.enter() {
+			inherited = slices.Clone(l.lineage(base.symbol))
+			for i, ancestor := range inherited {
+				inherited[i] = l.seenFrom(base, ancestor)
+			}
+			l.leave()
+		}
+		levels = append(levels, inherited)
+	}
+	if l.traits.Structural {
+		lineage = appendBreadthFirst(lineage, levels)
+	} else {
+		lineage = appendDeferringShared(lineage, slices.Concat(append(levels, l.rootBelow(of))...))
+	}
+	lineage = lineage[:min(len(lineage), maxLineage)]
+	l.lineages[of] = lineage
+	return lineage
+}
+
+func (l *linker) rootBelow(of symbol) []*value {
+	if root := l.rootType(); root.kind == instanceValue && root.symbol != of {
+		return []*value{root}
+	}
+	return nil
+}
+
+func appendBreadthFirst(lineage []*value, levels [][]*value) []*value {
+	for depth := range maxLineage {
+		for _, level := range levels {
+			if depth < len(level) && !slices.ContainsFunc(lineage, level[depth].sameType) {
+				lineage = append(lineage, level[depth])
+			}
+		}
+	}
+	return lineage
+}
+
+// appendDeferringShared keeps the last mention of each base, so that a type
+// comes before all that it inherits from. For ordinary hierarchies that is
+// Python's C3 order, and it finds Java's most specific interface.
+func appendDeferringShared(lineage, bases []*value) []*value {
+	for i, base := range bases {
+		if !slices.ContainsFunc(bases[i+1:], base.sameType) && !base.sameType(lineage[0]) {
+			lineage = append(lineage, base)
+		}
+	}
+	return lineage
+}
+
+// asBase returns a value as one of the types it inherits from, or nil.
+func (l *linker) asBase(v *value, base symbol) *value {
+	for _, ancestor := range l.lineage(v.symbol) {
+		if ancestor.kind == instanceValue && ancestor.symbol == base {
+			return l.seenFrom(v, ancestor)
+		}
+	}
+	return nil
+}
+
+func (l *linker) field(record *value, n name, want lang.ExprFlags) *found {
+	missing := absentUnknown
+	for _, id := range slices.Backward(record.source.args()) {
+		field := record.source.at(id)
+		switch {
+		case field.expr().Name() == 0:
+			if f := l.member(l.part(record, field.expr().Of), n, want); !f.absent && f != foundUnknown {
+				if f != foundExternal {
+					return f
+				}
+				missing = absentExternal
+			}
+		case field.name() != n:
+		case field.operand().expr().Op == lang.OpDef || want == lang.WantCallable && len(record.bindings) == 0:
+			return l.resolve(field.operand()) // a function that the record passes on
+		default:
+			return &found{value: l.part(record, field.expr().Of)}
+		}
+	}
+	return missing
+}
+
+func (l *linker) memberOfUnion(of *value, n name, want lang.ExprFlags) *found {
+	joined := &found{}
+	var values []*value
+	missing := absentExternal
+	for _, alternative := range of.args {
+		f := l.member(alternative, n, want)
+		if f.unresolved {
+			missing = absentUnknown
+		}
+		if !f.absent {
+			joined.add(f)
+			values = append(values, l.valueOf(f))
+		}
+	}
+	if len(values) == 0 {
+		return missing
+	}
+	joined.value = union(values)
+	joined.guessed = joined.guessed || len(joined.hits) > 1
+	return joined
+}

@@ -1,0 +1,14 @@
+//go:build unix
+
+package walk
+
+import "golang.org/x/sys/unix"
+
+// Stat returns the stamp of a regular file.
+func (w Walker) Stat(path string) (Stamp, bool) {
+	var info unix.Stat_t
+	if unix.Lstat(w.abs(path), &info) != nil || info.Mode&unix.S_IFMT != unix.S_IFREG {
+		return Stamp{}, false
+	}
+	return Stamp{info.Size, info.Mtim.Nano(), info.Ctim.Nano(), info.Ino}, true
+}

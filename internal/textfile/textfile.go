@@ -1,0 +1,13 @@
+// Package textfile turns the bytes of a file into text, as an editor would.
+package textfile
+
+import (
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Decode drops a byte order mark and decodes what it announces. Other bytes pass unchanged.
+func Decode(data []byte) string {
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return string(decoded)
+}
