@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/ctx-lsp/ctx-lsp/engine"
+	"github.com/ctx-lsp/ctx-lsp/internal/spelling"
+	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
+)
+
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitUsage       = 2
+	exitOverBudget  = 3
+	exitInterrupted = 130
+)
+
+// shutdownGrace is how long a command has, after a signal, to finish its writes.
+const shutdownGrace = 3 * time.Second
+
+// Main runs the command that args name, and returns the exit status.
+func Main(args []string) (status int) {
+	// The runtime's own status for a panic is 2, which would read as wrong usage.
+	defer func() {
+		if r := recover(); r != nil {
+			fmt.Fprintf(os.Stderr, "ctx-lsp: internal error: %v\n%s", r, debug.Stack())
+			status = exitFailed
+		}
+	}()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, func() {
+		stop() // a second signal ends the process at once
+		time.Sleep(shutdownGrace)
+		os.Exit(exitInterrupted)
+	})
+
+	if len(args) > 0 && args[0] == "--stdio" {
+		args = append([]string{"lsp"}, args...)
+	}
+	root := rootCommand()
+	root.SetArgs(args)
+	started := false
+	prepare(root, &started)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return exitDone
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case started:
+		status = exitStatus(err)
+	default:
+		status = exitUsage
+	}
+	fmt.Fprintln(os.Stderr, "ctx-lsp:", termtext.Harmless(err.Error()))
+	if status == exitUsage {
+		fmt.Fprintf(os.Stderr, "Usage: %s\nRun '%s --help' for more.\n", cmd.UseLine(), cmd.CommandPath())
+	}
+	return status
+}
+
+// exitStatus classifies the error of a command that ran.
+func exitStatus(err error) int {
+	if _, ok := errors.AsType[*engine.InvalidRequest](err); ok {
+		return exitUsage
+	}
+	return exitFailed
+}
+
+// prepare makes every command set started when it runs, since an error before
+// that is wrong usage, and makes a mistyped subcommand an error at any depth.
+func prepare(cmd *cobra.Command, started *bool) {
+	if cmd.HasSubCommands() && (cmd.Args == nil || cmd.RunE == nil) {
+		cmd.Args = rejectUnknownCommand
+	}
+	run := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		*started = true
+		if run == nil {
+			return cmd.Help()
+		}
+		return run(cmd, args)
+	}
+	for _, sub := range cmd.Commands() {
+		prepare(sub, started)
+	}
+}
+
+func rejectUnknownCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var names []string
+	for _, sub := range cmd.Commands() {
+		if sub.IsAvailableCommand() {
+			names = append(names, sub.Name())
+		}
+	}
+	return fmt.Errorf("unknown command %q; %s", args[0], spelling.Hint(args[0], names))
+}
+
+// explainFlag adds the nearest spelling to the error for an unknown flag.
+func explainFlag(cmd *cobra.Command, err error) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok || unknown.GetSpecifiedShortnames() != "" {
+		return err
+	}
+	if wrongCommand := rejectUnknownCommand(cmd, cmd.Flags().Args()); cmd.HasSubCommands() && wrongCommand != nil {
+		return wrongCommand
+	}
+	var names []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	if nearest, ok := spelling.Nearest(unknown.GetSpecifiedName(), names); ok {
+		return fmt.Errorf("%w; did you mean --%s?", err, nearest)
+	}
+	return err
+}

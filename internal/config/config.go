@@ -1,0 +1,88 @@
+// Package config reads the user's and the project's settings, and knows where
+// ctx-lsp keeps its files.
+//
+// A setting is a field with a yaml tag. The tags min, max and oneof bound its
+// value, and a type that implements [encoding.TextUnmarshaler] parses itself.
+package config
+
+// Config is the defaults, overlaid with the user's file and then the project's.
+type Config struct {
+	Memory   Memory   `yaml:"memory"`
+	Codemap  Codemap  `yaml:"codemap"`
+	Metering Metering `yaml:"metering"`
+	Editor   Editor   `yaml:"editor"`
+
+	// Files lists the files that were read, in order.
+	Files []string `yaml:"-"`
+}
+
+// Memory configures short-term and long-term memory.
+type Memory struct {
+	ShortTerm ShortTerm `yaml:"short_term"`
+	LongTerm  LongTerm  `yaml:"long_term"`
+}
+
+// ShortTerm configures how a conversation is compressed.
+type ShortTerm struct {
+	MaxTokens        int     `yaml:"max_tokens" min:"1"`
+	CompressionRatio float64 `yaml:"compression_ratio" min:"0.01" max:"1"`
+}
+
+// LongTerm configures where memories are kept and how they are recalled.
+type LongTerm struct {
+	Backend   string    `yaml:"backend" oneof:"sqlite postgres"`
+	Retrieval Retrieval `yaml:"retrieval"`
+}
+
+// Retrieval weighs the three routes of recall.
+type Retrieval struct {
+	SemanticWeight  float64 `yaml:"semantic_weight" min:"0" max:"1"`
+	TimeWeight      float64 `yaml:"time_weight" min:"0" max:"1"`
+	StructureWeight float64 `yaml:"structure_weight" min:"0" max:"1"`
+}
+
+// Codemap configures the code map. A project may set all of it.
+type Codemap struct {
+	// Languages is empty when all are on.
+	Languages        []string `yaml:"languages" oneof:"go python typescript javascript java"`
+	Incremental      bool     `yaml:"incremental"`
+	PropagationDepth int      `yaml:"propagation_depth" min:"0" max:"100"`
+}
+
+// Metering configures budgets and their alerts.
+type Metering struct {
+	Budget         Budget  `yaml:"budget"`
+	AlertThreshold float64 `yaml:"alert_threshold" min:"0.01" max:"1"`
+}
+
+// Budget holds the limits on spending.
+type Budget struct {
+	Daily      Limit            `yaml:"daily"`
+	PerSession Limit            `yaml:"per_session"`
+	PerFeature map[string]Limit `yaml:"per_feature"`
+}
+
+// Editor switches the language server's features. A project may set all of it.
+type Editor struct {
+	Hover       bool `yaml:"hover"`
+	CodeActions bool `yaml:"code_actions"`
+	CodeLens    bool `yaml:"code_lens"`
+	Diagnostics bool `yaml:"diagnostics"`
+	Meter       bool `yaml:"meter"`
+}
+
+// Default returns the settings that hold when there is no file.
+func Default() *Config {
+	return &Config{
+		Memory: Memory{
+			ShortTerm: ShortTerm{MaxTokens: 8000, CompressionRatio: 0.3},
+			LongTerm: LongTerm{
+				Backend:   "sqlite",
+				Retrieval: Retrieval{SemanticWeight: 0.5, TimeWeight: 0.3, StructureWeight: 0.2},
+			},
+		},
+		Codemap:  Codemap{Incremental: true, PropagationDepth: 3},
+		Metering: Metering{AlertThreshold: 0.8},
+		Editor:   Editor{Hover: true, CodeActions: true, CodeLens: true, Diagnostics: true, Meter: true},
+	}
+}
