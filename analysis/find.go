@@ -3,10 +3,12 @@ package analysis
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
 	"github.com/ctx-lsp/ctx-lsp/internal/terms"
@@ -298,4 +300,45 @@ func (q nameQuery) matchesQualifiers(f *file, id lang.DefID) bool {
 		}
 	}
 	return len(wanted) == 0
+}
+
+// SymbolCount returns how many definitions the source files hold.
+func (s *Snapshot) SymbolCount() (count int) {
+	for _, f := range s.files {
+		for id := range f.visible() {
+			if f.Language != nil && id != lang.FileDef {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// Complete returns up to limit names, bare or qualified, that start with a
+// prefix. The most important come first.
+func (s *Snapshot) Complete(prefix string, limit int) []string {
+	scores, best := s.importance(), map[string]float32{}
+	for _, f := range s.files {
+		if f.Language == nil {
+			continue
+		}
+		for id, def := range f.visible() {
+			name := f.facts.Text(def.Name)
+			if strings.Contains(prefix, ".") {
+				name = f.qualified(id)
+			}
+			if id != lang.FileDef && strings.HasPrefix(name, prefix) && !strings.ContainsFunc(name, isNoNamePart) {
+				best[name] = max(best[name], scores[f.IDs[id]])
+			}
+		}
+	}
+	names := slices.SortedFunc(maps.Keys(best), func(a, b string) int {
+		return cmp.Or(cmp.Compare(best[b], best[a]), strings.Compare(a, b))
+	})
+	return names[:min(len(names), limit)]
+}
+
+// isNoNamePart rules out the titles of tests, which may hold anything.
+func isNoNamePart(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '.'
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/internal/config"
 	"github.com/ctx-lsp/ctx-lsp/internal/project"
 )
@@ -26,6 +27,8 @@ type Engine struct {
 	identity func() project.Identity
 
 	// The code map.
+	codeMap  lazy[*analysis.Map]
+	progress func(done, total int)
 
 	// Memory.
 

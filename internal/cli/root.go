@@ -17,6 +17,12 @@ type family struct {
 func families() []family {
 	return []family{
 		// The code map.
+		{"Code", []*cobra.Command{
+			findCommand(),
+			showCommand(),
+			graphCommand(),
+			indexCommand(),
+		}},
 
 		// Memory.
 

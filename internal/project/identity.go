@@ -97,29 +97,12 @@ func (p Project) appendHistory(id string) {
 
 // originURL finds remote.origin.url in the text of a git config file.
 func originURL(config string) string {
-	inOrigin := false
-	for line := range strings.Lines(config) {
-		line = strings.TrimSpace(line)
-		if header, ok := strings.CutPrefix(line, "["); ok {
-			header, line, _ = strings.Cut(header, "]")
-			words := strings.Fields(header)
-			inOrigin = len(words) == 2 && strings.EqualFold(words[0], "remote") && words[1] == `"origin"`
-		}
-		key, value, _ := strings.Cut(line, "=")
-		if inOrigin && strings.EqualFold(strings.TrimSpace(key), "url") {
-			return configValue(strings.TrimSpace(value))
+	for entry := range configEntries(config) {
+		if entry.section == "remote" && entry.subsection == "origin" && entry.key == "url" {
+			return entry.value
 		}
 	}
 	return ""
-}
-
-func configValue(value string) string {
-	if quoted, ok := strings.CutPrefix(value, `"`); ok {
-		value, _, _ = strings.Cut(quoted, `"`)
-	} else if comment := strings.IndexAny(value, "#;"); comment >= 0 {
-		value = value[:comment]
-	}
-	return strings.TrimSpace(value)
 }
 
 // canonicalURL gives the HTTPS and SSH addresses of a repository one spelling,

@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ctx-lsp/ctx-lsp/analysis"
+	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+)
+
+// WithIndexProgress reports how many of the new or changed files have been read
+// while the code map is brought up to date. Calls do not overlap.
+func WithIndexProgress(progress func(done, total int)) Option {
+	return func(e *Engine) { e.progress = progress }
+}
+
+// Map returns the project's code map, which the engine closes.
+func (e *Engine) Map() (*analysis.Map, error) {
+	return e.codeMap.get(func() (*analysis.Map, error) {
+		settings := e.config.Codemap
+		options := analysis.Options{
+			Languages:        enabledLanguages(settings.Languages),
+			Repository:       e.project.CommonDir,
+			IgnoreFiles:      e.project.ExcludeFiles(),
+			PropagationDepth: settings.PropagationDepth,
+			Progress:         e.progress,
+		}
+		if settings.PropagationDepth == 0 {
+			options.PropagationDepth = -1 // to the library, zero is the default
+		}
+		if settings.Incremental {
+			options.CacheDir = e.dirs.Cache
+		}
+		m, err := analysis.Open(e.Root(), options)
+		if err == nil {
+			e.onClose(m.Close)
+		}
+		return m, err
+	})
+}
+
+func enabledLanguages(names []string) []lang.Language {
+	return slices.DeleteFunc(analysis.Languages(), func(language lang.Language) bool {
+		asJavaScript := language.Name() == "typescript" && slices.Contains(names, "javascript")
+		return len(names) > 0 && !slices.Contains(names, language.Name()) && !asJavaScript
+	})
+}
+
+// Snapshot returns the project's code as it is now.
+func (e *Engine) Snapshot(ctx context.Context) (*analysis.Snapshot, error) {
+	m, err := e.Map()
+	if err != nil {
+		return nil, err
+	}
+	if !e.config.Codemap.Incremental {
+		return m.Rebuild(ctx)
+	}
+	return m.Snapshot(ctx)
+}
+
+// withSnapshot runs query on a fresh snapshot, and again on another if a file
+// changes before query has read it.
+func withSnapshot[Result any](ctx context.Context, e *Engine, query func(*analysis.Snapshot) (Result, error)) (result Result, err error) {
+	const attempts = 4
+	for range attempts {
+		var snap *analysis.Snapshot
+		if snap, err = e.Snapshot(ctx); err != nil {
+			break
+		}
+		if result, err = query(snap); !errors.Is(err, analysis.ErrChanged) {
+			break
+		}
+	}
+	return result, err
+}
+
+// SymbolRef says which symbol is meant and where it is.
+type SymbolRef struct {
+	Name      string `json:"name"`
+	Qualified string `json:"qualified"` // with the types around it, as in Service.Place
+	Kind      string `json:"kind"`
+	Path      string `json:"path"`
+	Line      int    `json:"line"` // of its name
+}
+
+func symbolRef(s analysis.Symbol) SymbolRef {
+	return SymbolRef{Name: s.Name, Qualified: s.Qualified, Kind: s.Kind.String(), Path: s.Path, Line: s.Line}
+}
+
+// Place returns PATH:LINE, which every request accepts as a symbol's name.
+func (r SymbolRef) Place() string { return fmt.Sprintf("%s:%d", r.Path, r.Line) }
+
+// resolveSymbols returns the symbol that a name means, or all its overloads.
+func resolveSymbols(snap *analysis.Snapshot, name string) ([]analysis.Symbol, error) {
+	symbol, err := snap.Resolve(name)
+	if err == nil {
+		return []analysis.Symbol{symbol}, nil
+	}
+	ambiguous, ok := errors.AsType[*analysis.AmbiguousError](err)
+	if !ok {
+		return nil, err
+	}
+	overloads := ambiguous.Candidates
+	if slices.ContainsFunc(overloads, func(s analysis.Symbol) bool {
+		return s.Path != overloads[0].Path || s.Qualified != overloads[0].Qualified
+	}) {
+		return nil, err
+	}
+	slices.SortFunc(overloads, func(a, b analysis.Symbol) int { return a.Line - b.Line })
+	return overloads, nil
+}

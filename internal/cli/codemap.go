@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ctx-lsp/ctx-lsp/engine"
+)
+
+const symbolHelp = `A SYMBOL is a name with as much before it as tells it apart: Place, Service.Place,
+orders.Service.Place. PATH, PATH:LINE and PATH:Name work too. An ambiguous one
+lists the candidates.`
+
+// renderText prints the text that a result makes of itself.
+func renderText[Result fmt.Stringer](p *printer, r Result) { p.Printf("%s", r.String()) }
+
+// target makes the PATH of an argument such as PATH:LINE relative to the root, if
+// it names something from the working directory. Other arguments stay as they are.
+func (in *invocation) target(arg string) (string, error) {
+	path, rest := arg, ""
+	if at := strings.LastIndex(arg, ":"); at > 1 { // not after a drive letter
+		path, rest = arg[:at], arg[at:]
+	}
+	absolute, err := in.Abs(path)
+	if err != nil || !strings.ContainsAny(path, `./\`) {
+		return arg, err
+	}
+	if _, err := os.Stat(absolute); err != nil {
+		return arg, nil
+	}
+	path, err = in.Rel(absolute)
+	return path + rest, err
+}
+
+// completeSymbols offers the names of symbols, or leaves a path to the shell.
+func completeSymbols(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	e, err := engine.Open(cmd.Flag(dirFlag).Value.String())
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	defer e.Close()
+	const patience, most = 3 * time.Second, 200
+	ctx, cancel := context.WithTimeout(cmd.Context(), patience)
+	defer cancel()
+	snap, err := e.Snapshot(ctx)
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	return snap.Complete(typed, most), cobra.ShellCompDirectiveKeepOrder
+}
+
+// withIndexProgress tells of an index that takes long: on a terminal in a line
+// that counts and then vanishes, and elsewhere in one line that stays.
+func withIndexProgress(stderr io.Writer) engine.Option {
+	return engine.WithIndexProgress(indexProgress(stderr, terminalWidth(stderr) > 0, time.Now))
+}
+
+func indexProgress(stderr io.Writer, terminal bool, now func() time.Time) func(done, total int) {
+	const patience, interval, eraseLine = 500 * time.Millisecond, 100 * time.Millisecond, "\r\x1b[K"
+	var due time.Time
+	shown := false
+	return func(done, total int) {
+		if done == 1 {
+			due, shown = now().Add(patience), false
+		}
+		switch {
+		case done == total && shown && terminal:
+			fmt.Fprint(stderr, eraseLine)
+		case done == total || now().Before(due):
+		case terminal:
+			fmt.Fprintf(stderr, "%sIndexing: %d of %d files", eraseLine, done, total)
+			due, shown = now().Add(interval), true
+		case !shown:
+			fmt.Fprintf(stderr, "ctx-lsp: indexing %d files; later runs read only what changed\n", total)
+			shown = true
+		}
+	}
+}
