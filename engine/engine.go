@@ -33,6 +33,7 @@ type Engine struct {
 	// Memory.
 
 	// The meter.
+	metering metering
 
 	mu      sync.Mutex // guards closers
 	closers []func() error

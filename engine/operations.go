@@ -12,6 +12,13 @@ func Operations() []Operation {
 		// Memory.
 
 		// The meter.
+		define(Spec{Name: "usage", Summary: "Report tokens and cost, grouped by day, project, model and more.", Callers: Person | Agent}, (*Engine).Usage),
+		define(Spec{Name: "budget", Summary: "Show today's spending and how each budget stands.", Callers: Person | Agent}, (*Engine).BudgetStatus),
+		define(Spec{Name: "budget_check", Summary: "Fail if a budget is used up.", Callers: Person | Agent}, (*Engine).BudgetCheck),
+		define(Spec{Name: "budget_set", Summary: "Write a limit into the user's settings.", Callers: Person}, (*Engine).BudgetSet),
+		define(Spec{Name: "budget_raise", Summary: "Lift a limit for a while, or for one request.", Callers: Person}, (*Engine).BudgetRaise),
+		define(Spec{Name: "statusline", Summary: "Give one line of spending for a status bar.", Callers: Person}, (*Engine).StatusLine),
+		define(Spec{Name: "tokens", Summary: "Count the tokens in a text.", Callers: Person | Agent}, (*Engine).Tokens),
 
 		// The project.
 		define(Spec{Name: "paths", Summary: "Show the project's root and where its data is kept.", Callers: Person}, (*Engine).Paths),

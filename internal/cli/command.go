@@ -29,7 +29,7 @@ func withEngine(cmd *cobra.Command, run func(context.Context, *invocation) error
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in := &invocation{cmd: cmd, args: args}
 		var err error
-		if in.Engine, err = engine.Open(in.dir(), engine.WithWarnings(in.warn), withIndexProgress(cmd.ErrOrStderr())); err != nil {
+		if in.Engine, err = engine.Open(in.dir(), engine.WithWarnings(in.warn), withIndexProgress(cmd.ErrOrStderr()), withTerminalAlerts(cmd)); err != nil {
 			return err
 		}
 		return errors.Join(run(cmd.Context(), in), in.Close())

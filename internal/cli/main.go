@@ -16,6 +16,7 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/engine"
 	"github.com/ctx-lsp/ctx-lsp/internal/spelling"
 	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
+	"github.com/ctx-lsp/ctx-lsp/meter"
 )
 
 const (
@@ -76,6 +77,9 @@ func Main(args []string) (status int) {
 func exitStatus(err error) int {
 	if _, ok := errors.AsType[*engine.InvalidRequest](err); ok {
 		return exitUsage
+	}
+	if _, ok := errors.AsType[*meter.OverBudget](err); ok {
+		return exitOverBudget
 	}
 	return exitFailed
 }

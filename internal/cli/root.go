@@ -27,6 +27,7 @@ func families() []family {
 		// Memory.
 
 		// The meter.
+		{"Meter", []*cobra.Command{usageCommand(), budgetCommand(), statuslineCommand(), tokensCommand()}},
 
 		// Servers and set-up.
 		{"Set-up", []*cobra.Command{pathsCommand()}},

@@ -49,19 +49,6 @@ type Codemap struct {
 	PropagationDepth int      `yaml:"propagation_depth" min:"0" max:"100"`
 }
 
-// Metering configures budgets and their alerts.
-type Metering struct {
-	Budget         Budget  `yaml:"budget"`
-	AlertThreshold float64 `yaml:"alert_threshold" min:"0.01" max:"1"`
-}
-
-// Budget holds the limits on spending.
-type Budget struct {
-	Daily      Limit            `yaml:"daily"`
-	PerSession Limit            `yaml:"per_session"`
-	PerFeature map[string]Limit `yaml:"per_feature"`
-}
-
 // Editor switches the language server's features. A project may set all of it.
 type Editor struct {
 	Hover       bool `yaml:"hover"`

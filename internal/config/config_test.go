@@ -64,9 +64,9 @@ func TestProjectOnlyTightens(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := Budget{
-		Daily:      Limit{Tokens: 1e6, Microdollars: 20e6},
+		Daily:      Limit{Tokens: 1e6, Money: 20e9},
 		PerSession: Limit{Tokens: 50e3},
-		PerFeature: map[string]Limit{"a": {Microdollars: 1e6}, "b": {Microdollars: 5e6}},
+		PerFeature: map[string]Limit{"a": {Money: 1e9}, "b": {Money: 5e9}},
 	}
 	if !reflect.DeepEqual(got.Metering.Budget, want) || got.Metering.AlertThreshold != 0.8 || got.Memory.LongTerm.Backend != "postgres" {
 		t.Errorf("got %+v", got)

@@ -129,6 +129,9 @@ func (d *decoder) mapping(node *yaml.Node, v reflect.Value, at setting) {
 			}
 			element := reflect.New(v.Type().Elem())
 			d.value(value, element, at.child(key.Value, at.tag))
+			if whole, ok := element.Interface().(interface{ check() error }); ok && len(d.errs) == 0 && whole.check() != nil {
+				d.fail(key, at.child(key.Value, ""), "%v", whole.check())
+			}
 			v.SetMapIndex(reflect.ValueOf(key.Value).Convert(v.Type().Key()), element.Elem())
 		} else if field, ok := fieldFor(v.Type(), key.Value); ok {
 			d.value(value, v.FieldByIndex(field.Index), at.child(key.Value, field.Tag))

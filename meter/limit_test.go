@@ -1,11 +1,11 @@
-package config
+package meter
 
 import "testing"
 
 func TestParseLimit(t *testing.T) {
 	for text, want := range map[string]Limit{
 		"500000": {Tokens: 500000}, "500,000": {Tokens: 500000}, "500k": {Tokens: 500000}, "1.5 M": {Tokens: 1500000},
-		"$20": {Microdollars: 20e6}, "$0.07": {Microdollars: 70000}, "$1k": {Microdollars: 1e9},
+		"$20": {Money: 20e9}, "20 USD": {Money: 20e9}, "$0.07": {Money: 7e7}, "$1k": {Money: 1e12},
 	} {
 		if got, err := ParseLimit(text); got != want || err != nil {
 			t.Errorf("%q: got %+v, %v", text, got, err)

@@ -1,0 +1,210 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ctx-lsp/ctx-lsp/internal/config"
+	"github.com/ctx-lsp/ctx-lsp/meter"
+)
+
+// BudgetRequest asks how today's budgets stand, and a session's if it names one.
+type BudgetRequest struct {
+	Session string `json:"session,omitempty"`
+}
+
+// BudgetResult is what has been spent, and how each budget stands.
+type BudgetResult struct {
+	meter.Status
+	// Text is the same in a few words, for a status bar.
+	Text string `json:"text"`
+	// Problems are logs that could not be read, whose usage is missing.
+	Problems []string `json:"problems,omitempty"`
+}
+
+// BudgetStatus reads what is new in today's logs, sends the alerts that are due, and reports.
+func (e *Engine) BudgetStatus(ctx context.Context, request BudgetRequest) (*BudgetResult, error) {
+	m, err := e.Meter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	since := e.startOfToday()
+	if request.Session != "" {
+		since = time.Time{} // It may have begun on any day.
+	}
+	logs, err := e.importLogs(ctx, m, e.agentLogs(), since)
+	if err != nil {
+		return nil, err
+	}
+	e.sendAlerts(ctx, m, request.Session)
+	status, err := m.Status(ctx, request.Session)
+	if err != nil {
+		return nil, err
+	}
+	return &BudgetResult{Status: status, Text: strings.Join(statusWords(status), separator), Problems: logs.Problems}, nil
+}
+
+func (e *Engine) startOfToday() time.Time { return meter.DayStart(e.now().Local(), 0) }
+
+// BudgetCheckRequest asks whether work may go on.
+type BudgetCheckRequest struct {
+	Feature string `json:"feature,omitempty"`
+	Session string `json:"session,omitempty"`
+	// Model lets free models, and the one to downgrade to, through.
+	Model string `json:"model,omitempty"`
+}
+
+// BudgetCheck fails with [*meter.OverBudget] if a budget that the work counts against is used up.
+func (e *Engine) BudgetCheck(ctx context.Context, request BudgetCheckRequest) (*BudgetResult, error) {
+	result, err := e.BudgetStatus(ctx, BudgetRequest{Session: request.Session})
+	if err != nil {
+		return nil, err
+	}
+	m, err := e.Meter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return result, ExplainRefusal(m.Admit(ctx, meter.Labels{Feature: request.Feature, Session: request.Session, Model: request.Model}))
+}
+
+// ExplainRefusal adds the way out to a budget's refusal. Other errors, and nil, pass through.
+func ExplainRefusal(err error) error {
+	if over, ok := errors.AsType[*meter.OverBudget](err); ok {
+		return fmt.Errorf("%w; run `ctx-lsp budget raise %s` to continue", err, shellWord(string(over.Scope)))
+	}
+	if _, ok := errors.AsType[*meter.Unpriced](err); ok {
+		return fmt.Errorf("%w under metering.prices in the settings", err)
+	}
+	return err
+}
+
+func shellWord(text string) string {
+	if plainName(text) == text {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// BudgetSetRequest sets a limit in the user's settings.
+type BudgetSetRequest struct {
+	// Scope is daily, session or feature:NAME.
+	Scope string `json:"scope"`
+	// Limit is tokens (500k), money ($20) or "off".
+	Limit string `json:"limit"`
+}
+
+// BudgetChange says what was changed, and how the budgets then stand.
+type BudgetChange struct {
+	Change string `json:"change"`
+	BudgetResult
+}
+
+// BudgetSet writes a limit into the user's settings, keeping the rest of the file.
+func (e *Engine) BudgetSet(ctx context.Context, request BudgetSetRequest) (*BudgetChange, error) {
+	if CallerOf(ctx) != Person {
+		return nil, ErrNotAllowed
+	}
+	scope, err := meter.ParseScope(request.Scope)
+	if err != nil {
+		return nil, Invalidf("%v", err)
+	}
+	key := []string{"metering", "budget", "daily"}
+	if feature, ok := scope.Feature(); ok {
+		key = append(key[:2], "per_feature", feature)
+	} else if scope == meter.EverySession {
+		key[2] = "per_session"
+	} else if scope != meter.Daily {
+		return nil, Invalidf("sessions share one limit; set `session`, or raise this one with `budget raise`")
+	}
+	var limit meter.Limit
+	value := strings.TrimSpace(request.Limit)
+	if value == "off" || value == "none" {
+		value = ""
+	} else if limit, err = meter.ParseLimit(value); err != nil {
+		return nil, Invalidf("%v", err)
+	}
+	if err := config.SetUserValue(e.dirs, key, value); err != nil {
+		return nil, err
+	}
+	e.metering.mu.Lock()
+	e.metering.meter = nil // The file's time may be too coarse to show the change.
+	e.metering.mu.Unlock()
+	return e.budgetChange(ctx, "", fmt.Sprintf("Set the %s budget to %v in %s.", scope, limit, e.dirs.UserFile()))
+}
+
+// BudgetRaiseRequest relaxes a limit for a while, or for one request.
+type BudgetRaiseRequest struct {
+	// Scope is daily (the default), session, session:ID or feature:NAME.
+	Scope string `json:"scope,omitempty"`
+	// By is tokens or money to add. Without it the limit is lifted.
+	By string `json:"by,omitempty"`
+	// For is a duration such as 30m, 2h or 3d.
+	For  string `json:"for,omitempty"`
+	Once bool   `json:"once,omitempty"`
+}
+
+// BudgetRaise relaxes a limit without changing the settings.
+func (e *Engine) BudgetRaise(ctx context.Context, request BudgetRaiseRequest) (*BudgetChange, error) {
+	if CallerOf(ctx) != Person {
+		return nil, ErrNotAllowed
+	}
+	raise, err := request.parse(e.now())
+	if err != nil {
+		return nil, Invalidf("%v", err)
+	}
+	m, err := e.Meter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if raise, err = m.Raise(ctx, raise); err != nil {
+		return nil, err
+	}
+	change := fmt.Sprintf("Lifted the %s budget", raise.Scope)
+	if raise.Once {
+		change = fmt.Sprintf("One request may pass the %s budget", raise.Scope)
+	} else if raise.By != (meter.Limit{}) {
+		change = fmt.Sprintf("Raised the %s budget by %v", raise.Scope, raise.By)
+	}
+	session, _ := raise.Scope.Session()
+	return e.budgetChange(ctx, session, change+" until "+raise.Until.Local().Format("Mon 2 Jan 15:04")+".")
+}
+
+func (r BudgetRaiseRequest) parse(now time.Time) (raise meter.Raise, err error) {
+	raise = meter.Raise{Scope: meter.Daily, Once: r.Once}
+	if r.Scope != "" {
+		if raise.Scope, err = meter.ParseScope(r.Scope); err != nil {
+			return raise, err
+		}
+	}
+	if r.By != "" {
+		if raise.By, err = meter.ParseLimit(r.By); err != nil {
+			return raise, err
+		}
+	}
+	if r.For == "" {
+		return raise, nil
+	}
+	length, err := time.ParseDuration(r.For)
+	if count, ok := strings.CutSuffix(r.For, "d"); ok {
+		var days uint64
+		days, err = strconv.ParseUint(count, 10, 16)
+		length = time.Duration(days) * 24 * time.Hour
+	}
+	if err != nil || length <= 0 {
+		return raise, fmt.Errorf("%.40q is not a length of time; write 30m, 2h or 3d", r.For)
+	}
+	raise.Until = now.Add(length)
+	return raise, nil
+}
+
+func (e *Engine) budgetChange(ctx context.Context, session, change string) (*BudgetChange, error) {
+	result, err := e.BudgetStatus(ctx, BudgetRequest{Session: session})
+	if err != nil {
+		return nil, err
+	}
+	return &BudgetChange{Change: change, BudgetResult: *result}, nil
+}

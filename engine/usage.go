@@ -1,0 +1,166 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	_ "time/tzdata" // Windows and small containers have no zone files.
+
+	"github.com/ctx-lsp/ctx-lsp/meter"
+	"github.com/ctx-lsp/ctx-lsp/meter/agentlog"
+)
+
+// UsageRequest asks what has been used, over all projects.
+type UsageRequest struct {
+	// By names the dimensions to group by; the default is day.
+	By []string `json:"by,omitempty"`
+	// Since and Until are each a day (2026-06-01, today, yesterday), a month (2026-06),
+	// a number of days back (7d) or an RFC 3339 time. Days and months are included whole.
+	Since string `json:"since,omitempty"`
+	Until string `json:"until,omitempty"`
+	// TZ is where days begin, such as Asia/Shanghai or +08:00. The default is the local zone.
+	TZ string `json:"tz,omitempty"`
+
+	// These keep only the requests with the given label. A Project of "." is the open one.
+	Project string `json:"project,omitempty"`
+	Person  string `json:"person,omitempty"`
+	Session string `json:"session,omitempty"`
+	Feature string `json:"feature,omitempty"`
+	Task    string `json:"task,omitempty"`
+	Agent   string `json:"agent,omitempty"`
+	Model   string `json:"model,omitempty"`
+
+	// Overview adds the overview and the budgets, and makes the last 30 days the default period.
+	Overview bool `json:"overview,omitempty"`
+}
+
+// UsageResult is a report. Its costs are API-equivalent: subscribers do not pay them.
+type UsageResult struct {
+	meter.Report
+	Overview   *meter.Overview  `json:"overview,omitempty"`
+	Budget     *meter.Status    `json:"budget,omitempty"`
+	PricesDate string           `json:"prices_date"`
+	Logs       agentlog.Summary `json:"logs"`
+}
+
+// Usage reads what is new in agents' logs, and then reports.
+func (e *Engine) Usage(ctx context.Context, request UsageRequest) (*UsageResult, error) {
+	filter, err := e.usageFilter(request)
+	if err != nil {
+		return nil, err
+	}
+	m, err := e.Meter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result := &UsageResult{PricesDate: meter.PricesDate()}
+	if result.Logs, err = e.importLogs(ctx, m, e.agentLogs(), time.Time{}); err != nil {
+		return nil, err
+	}
+	e.sendAlerts(ctx, m, "")
+	if request.Overview {
+		if result.Overview, err = m.Overview(ctx, filter); err != nil {
+			return nil, err
+		}
+		status, err := m.Status(ctx, request.Session)
+		if err != nil {
+			return nil, err
+		}
+		o := result.Overview
+		result.Budget, filter.Since, filter.Until = &status, o.Since, o.Until
+		if len(request.By) == 0 {
+			result.Report = meter.Report{By: []string{"day"}, Rows: o.Days, Total: o.Total, UnpricedModels: o.UnpricedModels}
+			return result, nil
+		}
+	}
+	report, err := m.Query(ctx, filter)
+	if err != nil {
+		return nil, err
+	}
+	result.Report = *report
+	return result, nil
+}
+
+func (e *Engine) usageFilter(r UsageRequest) (filter meter.Filter, err error) {
+	filter.Where = meter.Labels{
+		Project: r.Project, Person: r.Person, Session: r.Session, Feature: r.Feature, Task: r.Task, Agent: r.Agent, Model: r.Model,
+	}
+	if r.Project == "." {
+		filter.Where.Project = ProjectLabel(e.Root())
+	}
+	if len(r.By) == 0 {
+		r.By = []string{"day"}
+	}
+	if filter.By, err = meter.By(r.By...); err != nil {
+		return filter, Invalidf("%v", err)
+	}
+	if filter.Zone, err = parseZone(r.TZ); err != nil {
+		return filter, err
+	}
+	now := e.now().In(filter.Zone)
+	if filter.Since, _, err = parsePeriod(r.Since, now); err != nil {
+		return filter, err
+	}
+	if _, filter.Until, err = parsePeriod(r.Until, now); err != nil {
+		return filter, err
+	}
+	if r.Since != "" && r.Until != "" && !filter.Since.Before(filter.Until) {
+		return filter, Invalidf("the period is empty: %s is not before %s", r.Since, r.Until)
+	}
+	return filter, nil
+}
+
+func parseZone(name string) (*time.Location, error) {
+	if name == "" || strings.EqualFold(name, "local") {
+		return time.Local, nil
+	}
+	if strings.EqualFold(name, "utc") {
+		return time.UTC, nil
+	}
+	if t, err := time.Parse("-07:00", name); err == nil {
+		if _, offset := t.Zone(); offset%(15*60) == 0 {
+			return time.FixedZone(name, offset), nil
+		}
+	}
+	zone, err := time.LoadLocation(name)
+	if err != nil {
+		return nil, Invalidf("%.60q is not a time zone; write one like Europe/Berlin, UTC or +08:00", name)
+	}
+	return zone, nil
+}
+
+// parsePeriod returns the start and end of what text names, in now's zone.
+func parsePeriod(text string, now time.Time) (from, to time.Time, err error) {
+	dayOf := func(t time.Time, days int) (time.Time, time.Time, error) {
+		return meter.DayStart(t, days), meter.DayStart(t, days+1), nil
+	}
+	noon := func(t time.Time) time.Time {
+		return time.Date(t.Year(), t.Month(), t.Day(), 12, 0, 0, 0, now.Location())
+	}
+	text = strings.TrimSpace(text)
+	if text == "" {
+		return from, to, nil
+	}
+	if back := slices.Index([]string{"today", "yesterday"}, strings.ToLower(text)); back >= 0 {
+		return dayOf(now, -back)
+	}
+	if count, ok := strings.CutSuffix(text, "d"); ok {
+		if days, err := strconv.ParseUint(count, 10, 16); err == nil && days > 0 {
+			return dayOf(now, 1-int(days))
+		}
+	}
+	for _, layout := range []string{"2006-1-2", "2006/1/2", "20060102"} {
+		if day, err := time.Parse(layout, text); err == nil {
+			return dayOf(noon(day), 0)
+		}
+	}
+	if month, err := time.Parse("2006-1", text); err == nil {
+		return meter.DayStart(noon(month), 0), meter.DayStart(noon(month.AddDate(0, 1, 0)), 0), nil
+	}
+	if moment, err := time.Parse(time.RFC3339, text); err == nil {
+		return moment, moment, nil
+	}
+	return from, to, Invalidf("%.40q is not a date; write 2026-06-01, 2026-06, today, yesterday or 7d", text)
+}

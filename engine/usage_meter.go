@@ -1,0 +1,142 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/ctx-lsp/ctx-lsp/internal/config"
+	"github.com/ctx-lsp/ctx-lsp/internal/db"
+	"github.com/ctx-lsp/ctx-lsp/internal/project"
+	"github.com/ctx-lsp/ctx-lsp/meter"
+	"github.com/ctx-lsp/ctx-lsp/meter/agentlog"
+)
+
+// metering is the engine's meter. It is rebuilt when a settings file changes,
+// so that `budget set` in a shell reaches a running editor or agent.
+type metering struct {
+	ledger   lazy[meter.Ledger]
+	channels []meter.Channel
+	logs     []agentlog.Location // nil for the usual places
+
+	mu       sync.Mutex // guards the rest
+	meter    *meter.Meter
+	settings string // the state of the files that meter was built from
+}
+
+// WithAlerts adds a channel for budget alerts, beside the webhook in the settings.
+func WithAlerts(channel meter.Channel) Option {
+	return func(e *Engine) { e.metering.channels = append(e.metering.channels, channel) }
+}
+
+// Meter returns the meter, with the budgets and prices now in the settings.
+// Ask for it anew for each request, and leave closing it to the engine.
+func (e *Engine) Meter(ctx context.Context) (*meter.Meter, error) {
+	ledger, err := e.metering.ledger.get(func() (meter.Ledger, error) {
+		ledger, err := meter.OpenSQLite(ctx, filepath.Join(e.dirs.Data, db.FileName))
+		if err == nil {
+			e.onClose(ledger.Close)
+		}
+		return ledger, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	state := &e.metering
+	state.mu.Lock()
+	defer state.mu.Unlock()
+	if settings := e.settingsState(); state.meter == nil || settings != state.settings {
+		current, err := config.Load(e.dirs, e.Root())
+		if err != nil {
+			return nil, err
+		}
+		options := current.Metering.Options()
+		options.Channels, options.Now = slices.Concat(options.Channels, state.channels), e.now
+		state.meter, state.settings = meter.New(ledger, options), settings
+	}
+	return state.meter, nil
+}
+
+func (e *Engine) settingsState() string {
+	var state strings.Builder
+	for _, path := range []string{e.dirs.UserFile(), filepath.Join(e.Root(), config.ProjectFile)} {
+		if info, err := os.Stat(path); err == nil {
+			fmt.Fprint(&state, info.Size(), info.ModTime().UnixNano())
+		}
+		state.WriteByte(';')
+	}
+	return state.String()
+}
+
+// ProjectLabel returns the name under which usage in a folder is reported: the
+// repository's origin, else its main work tree, else the folder itself.
+func ProjectLabel(dir string) string {
+	if !filepath.IsAbs(dir) {
+		return dir
+	}
+	p, err := project.Find(dir)
+	if err != nil {
+		return dir
+	}
+	if origin, ok := strings.CutPrefix(p.PeekIdentity().ID, "origin:"); ok {
+		return origin
+	}
+	if filepath.Base(p.CommonDir) == ".git" {
+		return filepath.Dir(p.CommonDir)
+	}
+	return p.Root
+}
+
+// WithAgentLogs replaces the places where agents' logs are looked for.
+func WithAgentLogs(locations ...agentlog.Location) Option {
+	return func(e *Engine) { e.metering.logs = append([]agentlog.Location{}, locations...) }
+}
+
+func (e *Engine) agentLogs() []agentlog.Location {
+	if e.metering.logs != nil {
+		return e.metering.logs
+	}
+	home, _ := os.UserHomeDir() // Without one, only the agents' own variables point at logs.
+	return agentlog.Locations(home, os.Getenv)
+}
+
+// importLogs warns of a ledger that cannot be written, as what it holds can still be reported.
+func (e *Engine) importLogs(ctx context.Context, m *meter.Meter, locations []agentlog.Location, since time.Time) (agentlog.Summary, error) {
+	summary, err := agentlog.Import(ctx, m, agentlog.Options{Locations: locations, ChangedSince: since, ProjectOf: ProjectLabel})
+	if err != nil && ctx.Err() == nil {
+		problem := fmt.Sprintf("the newest usage is missing: %v", err)
+		summary.Problems = append(summary.Problems, problem)
+		return summary, nil
+	}
+	return summary, err
+}
+
+// ImportTranscript reads what is new in one session's log and in those of its
+// subagents. It is cheap enough for a hook, and keeps what it has read if ctx ends.
+func (e *Engine) ImportTranscript(ctx context.Context, agent, path string) error {
+	base, isLog := strings.CutSuffix(path, ".jsonl")
+	if !filepath.IsAbs(path) || (!isLog && filepath.Ext(path) != ".json") {
+		return nil
+	}
+	m, err := e.Meter(ctx)
+	if err != nil {
+		return err
+	}
+	locations := []agentlog.Location{{Agent: agent, Path: path}}
+	if agent == "claude" {
+		locations = append(locations, agentlog.Location{Agent: agent, Path: filepath.Join(base, "subagents")})
+	}
+	_, err = agentlog.Import(ctx, m, agentlog.Options{Locations: locations, ProjectOf: ProjectLabel})
+	return err
+}
+
+func (e *Engine) sendAlerts(ctx context.Context, m *meter.Meter, session string) {
+	if err := m.Alert(ctx, session); err != nil && ctx.Err() == nil {
+		e.warn(err.Error())
+	}
+}

@@ -1,0 +1,93 @@
+package meter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Raise relaxes a budget for a while.
+type Raise struct {
+	Scope Scope `json:"scope"`
+	// By is added to the limit. Left zero, the limit is lifted altogether.
+	By Limit `json:"by,omitzero"`
+	// Once lets a single request over the limit, in place of By.
+	Once bool `json:"once,omitempty"`
+	// Until defaults to an hour from now for a lifted limit, to a day from now
+	// for a session, and otherwise to the end of the day.
+	Until time.Time `json:"until"`
+}
+
+// Raise relaxes a budget, and returns the raise with its end filled in. Raises add up.
+func (m *Meter) Raise(ctx context.Context, raise Raise) (Raise, error) {
+	if _, err := ParseScope(string(raise.Scope)); err != nil {
+		return raise, err
+	}
+	now := m.now().In(m.zone)
+	switch {
+	case !raise.Until.IsZero():
+	case raise.By == Limit{} && !raise.Once:
+		raise.Until = now.Add(time.Hour)
+	case EverySession.covers(raise.Scope):
+		raise.Until = now.Add(24 * time.Hour)
+	default:
+		raise.Until = DayStart(now, 1)
+	}
+	if err := raise.check(m.budget.limitOf(raise.Scope), now); err != nil {
+		return raise, err
+	}
+	return raise, m.ledger.Update(ctx, func(tx Tx) error {
+		raises, err := readTimed[Raise](tx, raiseEntries, now)
+		if err != nil {
+			return err
+		}
+		raises.changes[newKey()] = timedValue(raise.Until, raise)
+		return tx.SetEntries(raiseEntries, raises.changes)
+	})
+}
+
+func (r Raise) check(limit Limit, now time.Time) error {
+	switch {
+	case limit == Limit{}:
+		return fmt.Errorf("the %s budget has no limit to raise", r.Scope)
+	case r.By.Tokens < 0 || r.By.Money < 0 || !r.Until.After(now):
+		return errors.New("a raise must add to the limit and end in the future")
+	case r.Once && r.By != Limit{}:
+		return errors.New("a raise for one request takes no amount")
+	case (r.By.Tokens > 0 && limit.Tokens == 0) || (r.By.Money > 0 && limit.Money == 0):
+		return fmt.Errorf("the %s budget is %v, so it cannot be raised by %v", r.Scope, limit, r.By)
+	}
+	return nil
+}
+
+func (b Budget) limitOf(scope Scope) Limit {
+	if feature, ok := scope.Feature(); ok {
+		return b.PerFeature[feature]
+	}
+	if scope == Daily {
+		return b.Daily
+	}
+	return b.PerSession
+}
+
+func (s *Standing) apply(raise Raise) {
+	switch {
+	case raise.Once:
+		s.Passes++
+		return
+	case raise.By == Limit{}:
+		s.Lifted = true
+	}
+	if s.Limit.Tokens > 0 {
+		s.Limit.Tokens += raise.By.Tokens
+		s.Raised.Tokens += raise.By.Tokens
+	}
+	if s.Limit.Money > 0 {
+		s.Limit.Money += raise.By.Money
+		s.Raised.Money += raise.By.Money
+	}
+	if s.RaisedUntil.IsZero() || raise.Until.Before(s.RaisedUntil) {
+		s.RaisedUntil = raise.Until
+	}
+}
