@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
@@ -91,6 +93,30 @@ func symbolRef(s analysis.Symbol) SymbolRef {
 
 // Place returns PATH:LINE, which every request accepts as a symbol's name.
 func (r SymbolRef) Place() string { return fmt.Sprintf("%s:%d", r.Path, r.Line) }
+
+// resolveTargets is resolveSymbols that also takes a folder, for the source files in and below it.
+func resolveTargets(snap *analysis.Snapshot, name string) ([]analysis.Symbol, error) {
+	symbols, err := resolveSymbols(snap, name)
+	if err == nil && !strings.Contains(name, "/") {
+		return symbols, nil
+	}
+	var files []analysis.Symbol
+	for file := range snap.Files() {
+		if file.Language != "" && isWithin(file.Path, path.Clean(name)) && file.Path != path.Clean(name) {
+			files = append(files, snap.SymbolsIn(file.Path)[0])
+		}
+	}
+	if _, ambiguous := errors.AsType[*analysis.AmbiguousError](err); len(files) == 0 || ambiguous && !strings.Contains(name, "/") {
+		return symbols, err
+	}
+	return files, nil
+}
+
+// isWithin reports whether a path is a folder's own, or lies below it.
+func isWithin(path, folder string) bool {
+	rest, ok := strings.CutPrefix(path, folder)
+	return folder == "." || ok && (rest == "" || rest[0] == '/')
+}
 
 // resolveSymbols returns the symbol that a name means, or all its overloads.
 func resolveSymbols(snap *analysis.Snapshot, name string) ([]analysis.Symbol, error) {

@@ -5,6 +5,9 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/diagram"
+	"github.com/ctx-lsp/ctx-lsp/internal/plural"
+	"github.com/ctx-lsp/ctx-lsp/internal/spelling"
 	"github.com/ctx-lsp/ctx-lsp/internal/tokenest"
 )
 
@@ -38,12 +41,7 @@ func shrinkToFit(budget, most int, resize func(size int) string) error {
 }
 
 // counted returns "1 file" or "2 files".
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
+func counted(n int, noun string) string { return plural.Of(n, noun) }
 
 // listed joins the first names of a list that is total long.
 func listed(names []string, total int) string {
@@ -58,3 +56,26 @@ func listed(names []string, total int) string {
 }
 
 func firstOf[T any](items []T, n int) []T { return items[:min(len(items), n)] }
+
+// The formats of a picture.
+const (
+	Mermaid = "mermaid"
+	DOT     = "dot"
+)
+
+// maxPictureNodes is about as many boxes as a person can read.
+const maxPictureNodes = 40
+
+func checkPictureFormat(format string) error {
+	if format != "" && format != Mermaid && format != DOT {
+		return Invalidf("unknown format %q; %s", format, spelling.Hint(format, []string{Mermaid, DOT}))
+	}
+	return nil
+}
+
+func draw(d *diagram.Diagram, format string) string {
+	if format == DOT {
+		return d.DOT()
+	}
+	return d.Mermaid()
+}

@@ -6,6 +6,7 @@ func Operations() []Operation {
 		// The code map.
 		define(Spec{Name: "find", Summary: "Find symbols by name or by words of their name.", Callers: Person | Agent}, (*Engine).Find),
 		define(Spec{Name: "show", Summary: "Quote a symbol's source, and say who calls, writes or reads it.", Callers: Person | Agent}, (*Engine).Show),
+		define(Spec{Name: "impact", Summary: "List what a change to a symbol, a file or the working tree reaches, and the tests to run.", Callers: Person | Agent}, (*Engine).Impact),
 		define(Spec{Name: "graph", Summary: "List symbols and the edges between them.", Callers: Person}, (*Engine).Graph),
 		define(Spec{Name: "index", Summary: "Build the code map now, and say what was skipped and why.", Callers: Person}, (*Engine).Index),
 

@@ -31,11 +31,21 @@ func (in *invocation) target(arg string) (string, error) {
 	if err != nil || !strings.ContainsAny(path, `./\`) {
 		return arg, err
 	}
-	if _, err := os.Stat(absolute); err != nil {
+	info, err := os.Stat(absolute)
+	if err != nil {
 		return arg, nil
+	}
+	if info.IsDir() {
+		rest = "/" + rest // so that it is not taken for a symbol
 	}
 	path, err = in.Rel(absolute)
 	return path + rest, err
+}
+
+// addFormatFlag lets a command draw a picture.
+func addFormatFlag(cmd *cobra.Command, format *string) {
+	cmd.Flags().StringVar(format, "format", "", "draw a picture in `FORMAT`: mermaid or dot")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{engine.Mermaid, engine.DOT}, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // completeSymbols offers the names of symbols, or leaves a path to the shell.

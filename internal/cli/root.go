@@ -20,6 +20,7 @@ func families() []family {
 		{"Code", []*cobra.Command{
 			findCommand(),
 			showCommand(),
+			impactCommand(),
 			graphCommand(),
 			indexCommand(),
 		}},

@@ -16,15 +16,7 @@ import (
 // Run runs a read-only git command in the work tree whose top is root, and
 // returns its output. Pass a revision that a user typed through [Resolve] first.
 func Run(ctx context.Context, root, command string, args ...string) ([]byte, error) {
-	overrides := []override{
-		{"core.fsmonitor", "false"},
-		{"core.hooksPath", os.DevNull},
-		{"core.quotePath", "false"},
-		{"log.showSignature", "false"},
-		{"gpg.program", os.DevNull},
-		{"gpg.ssh.program", os.DevNull},
-		{"gpg.x509.program", os.DevNull},
-	}
+	overrides := inert()
 	var flags []string
 	switch command {
 	case "cat-file", "ls-tree", "merge-base", "rev-list", "rev-parse":
@@ -56,6 +48,19 @@ func Resolve(ctx context.Context, root, revision string) (string, error) {
 
 type override struct{ key, value string }
 
+// inert switches off the settings that start programs.
+func inert() []override {
+	return []override{
+		{"core.fsmonitor", "false"},
+		{"core.hooksPath", os.DevNull},
+		{"core.quotePath", "false"},
+		{"log.showSignature", "false"},
+		{"gpg.program", os.DevNull},
+		{"gpg.ssh.program", os.DevNull},
+		{"gpg.x509.program", os.DevNull},
+	}
+}
+
 // withoutFilters blanks each filter by name, since git has no switch for them all.
 func withoutFilters(ctx context.Context, root string) ([]override, error) {
 	out, err := run(ctx, root, nil, "config", "--null", "--name-only", "--get-regexp", `^filter\.`)
@@ -77,10 +82,17 @@ func foundNothing(err error) bool {
 }
 
 func run(ctx context.Context, root string, overrides []override, command string, args ...string) ([]byte, error) {
+	return runInput(ctx, root, overrides, "", command, args...)
+}
+
+func runInput(ctx context.Context, root string, overrides []override, input, command string, args ...string) ([]byte, error) {
 	// --work-tree beats core.worktree, which could point outside the project.
 	global := []string{"--no-pager", "--work-tree=.", command}
 	cmd := exec.CommandContext(ctx, "git", append(global, args...)...)
 	cmd.Dir = root
+	if input != "" {
+		cmd.Stdin = strings.NewReader(input)
+	}
 	cmd.Env = environment(overrides)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr

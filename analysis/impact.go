@@ -1,0 +1,248 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/internal/plural"
+)
+
+// DefaultImpactDepth is the depth that zero stands for.
+const DefaultImpactDepth = 3
+
+// An Impact is what a change reaches.
+type Impact struct {
+	// Reached starts with what changes, at depth zero. The rest is ordered by
+	// depth, then with certain before guessed, then by importance.
+	Reached []Reached
+	// Tests are those within the depth or, if there are none, the nearest beyond it.
+	// A file stands for its tests where only its helpers or fixtures are reached.
+	Tests []Reached
+	// Beyond counts the symbols that lie deeper and are possibly affected, and
+	// TestsBeyond the tests among them that are not in Tests.
+	Beyond, TestsBeyond int
+	Gaps
+}
+
+// Gaps are the reasons why a change may reach more than the map can tell.
+type Gaps struct {
+	// Unresolved counts calls, on values of unknown type, that name a reached method.
+	Unresolved int
+	// Broken counts the files with syntax errors in the languages of the change.
+	Broken int
+}
+
+// LowerBound reports whether there are any gaps.
+func (g Gaps) LowerBound() bool { return g != Gaps{} }
+
+// A Reached symbol lies at the end of a path from a change.
+type Reached struct {
+	Symbol
+	Depth int
+	// Guessed means that every path to it within the depth has a guessed edge.
+	Guessed bool
+	// Gone marks a symbol that a diff removes. Its ID is not the snapshot's.
+	Gone bool
+	// Via is the position in [Impact.Reached] of the symbol before it on the path, or -1.
+	Via int
+	// Relation is how it uses that symbol, or else [WrittenBy] or [PassedBy].
+	Relation EdgeKind
+	// Through names the interface or base method that a call goes through, or the type of a passed value.
+	Through string
+	// UseLine is the line of the use: in its own file, or in Via's where the value flows from there.
+	UseLine int
+}
+
+// The relations that impact follows in the direction of a value.
+const (
+	WrittenBy EdgeKind = "written_by" // a field or variable that an affected function writes
+	PassedBy  EdgeKind = "passed_by"  // a function that a caller may hand a changed function's result
+)
+
+// Impact returns what a change to some symbols reaches within a depth. A file
+// stands for all that it defines, and a type for its members too.
+func (s *Snapshot) Impact(depth int, targets ...SymbolID) *Impact {
+	t := newTracer(s, depth)
+	t.startAt(targets)
+	return t.impact(nil)
+}
+
+func (t *tracer) startAt(targets []SymbolID) {
+	for _, id := range targets {
+		if t.start(id, declarationUses) && t.kind(id) == lang.File {
+			for _, symbol := range t.SymbolsIn(t.Symbol(id).Path) {
+				t.start(symbol.ID, declarationUses)
+			}
+		} else if t.kind(id).IsType() {
+			for _, member := range t.Members(id) {
+				t.startAt([]SymbolID{member.ID})
+			}
+		}
+	}
+}
+
+func (t *tracer) impact(formerUses []step) *Impact {
+	t.trace(formerUses)
+	within := len(t.steps)
+	impact := &Impact{Gaps: t.gaps()}
+	t.traceBeyond()
+
+	order, position := t.ranked(within), make([]int, within)
+	for at, i := range order {
+		position[i] = at
+	}
+	describe := func(st step) Reached {
+		reached := t.describe(st)
+		if st.via >= 0 && st.depth <= t.depth {
+			reached.Via = position[st.via]
+		}
+		return reached
+	}
+	for _, i := range order {
+		impact.Reached = append(impact.Reached, describe(t.steps[i]))
+	}
+	impact.Tests = t.testsAmong(impact.Reached)
+	noneWithin := len(impact.Tests) == 0
+	for _, st := range t.steps[within:] {
+		impact.Beyond++
+		switch {
+		case t.kind(st.id) != lang.Test:
+		case noneWithin && (len(impact.Tests) == 0 || impact.Tests[0].Depth == st.depth):
+			impact.Tests = append(impact.Tests, describe(st))
+		default:
+			impact.TestsBeyond++
+		}
+	}
+	return impact
+}
+
+// ranked returns the positions of the first steps, in the order of [Impact.Reached].
+func (t *tracer) ranked(count int) []int {
+	order := make([]int, count)
+	for i := range order {
+		order[i] = i
+	}
+	if count == len(t.starts) {
+		return order
+	}
+	scores := t.importance()
+	slices.SortStableFunc(order[len(t.starts):], func(i, j int) int {
+		a, b := &t.steps[i], &t.steps[j]
+		if a.depth == b.depth && a.guessed != b.guessed {
+			return i - j // the certain were found first
+		}
+		return cmp.Or(a.depth-b.depth, cmp.Compare(scores[b.id], scores[a.id]))
+	})
+	return order
+}
+
+func (t *tracer) describe(st step) Reached {
+	reached := Reached{Depth: st.depth, Guessed: st.guessed, Via: -1, Relation: st.relation, Through: st.through, UseLine: st.line}
+	if reached.Gone = st.gone != nil; reached.Gone {
+		reached.Symbol = *st.gone
+	} else {
+		reached.Symbol = t.Symbol(st.id)
+	}
+	return reached
+}
+
+func (s *Snapshot) testsAmong(reached []Reached) (tests []Reached) {
+	covered := map[string]bool{}
+	for _, r := range reached {
+		if r.Kind == lang.Test && !r.Gone {
+			tests, covered[r.Path] = append(tests, r), true
+		}
+	}
+	for _, r := range reached {
+		if !r.Test || covered[r.Path] {
+			continue
+		}
+		covered[r.Path] = true
+		if f := s.file(r.Path); f != nil && slices.ContainsFunc(f.facts.Defs, func(def lang.Def) bool { return def.Kind == lang.Test }) {
+			r.Symbol, r.Gone = f.symbol(lang.FileDef), false
+			tests = append(tests, r)
+		}
+	}
+	slices.SortStableFunc(tests, func(a, b Reached) int { return a.Depth - b.Depth })
+	return tests
+}
+
+func (t *tracer) gaps() (gaps Gaps) {
+	var methods []SymbolID
+	languages := map[lang.Language]bool{}
+	for _, st := range t.steps {
+		if st.gone != nil || st.passes == 0 || st.depth == t.depth {
+			continue
+		}
+		f, def := t.definition(st.id)
+		if languages[f.Language] = true; def.Kind == lang.Method {
+			methods = append(methods, st.id)
+		}
+	}
+	if len(methods) > 0 {
+		gaps.Unresolved = t.Unresolved(methods...)
+	}
+	for _, f := range t.files {
+		if f.facts.Broken && languages[f.Language] {
+			gaps.Broken++
+		}
+	}
+	return gaps
+}
+
+// A Reach sums up an [Impact].
+type Reach struct {
+	Symbols int // outside test files, guessed ones included
+	Guessed int
+	Modules int // that hold those symbols
+	Tests   int
+	Gaps
+}
+
+// Reach counts what a change to a symbol reaches within a depth. Unlike
+// [Snapshot.Impact] it ranks nothing and looks no deeper, so it suits a hover.
+func (s *Snapshot) Reach(depth int, id SymbolID) Reach {
+	t := newTracer(s, depth)
+	t.startAt([]SymbolID{id})
+	t.trace(nil)
+	reach, modules := Reach{Gaps: t.gaps()}, map[string]bool{}
+	for _, st := range t.steps[len(t.starts):] {
+		switch f, def := s.definition(st.id); {
+		case def.Kind == lang.Test:
+			reach.Tests++
+		case !f.test:
+			reach.Symbols++
+			modules[path.Dir(f.Path)] = true
+			if st.guessed {
+				reach.Guessed++
+			}
+		}
+	}
+	reach.Modules = len(modules)
+	return reach
+}
+
+// String returns a phrase such as "at least 12 symbols (2 guessed) in 3 modules, and 4 tests".
+func (r Reach) String() string {
+	text := "no other code"
+	switch {
+	case r.Symbols > 0:
+		text = plural.Of(r.Symbols, "symbol")
+		if r.LowerBound() {
+			text = "at least " + text
+		}
+		if r.Guessed > 0 {
+			text += fmt.Sprintf(" (%d guessed)", r.Guessed)
+		}
+		text += " in " + plural.Of(r.Modules, "module")
+	case r.LowerBound():
+		text = "no other code that the map can see"
+	}
+	if r.Tests > 0 {
+		text += ", and " + plural.Of(r.Tests, "test")
+	}
+	return text
+}

@@ -1,0 +1,295 @@
+package engine
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ctx-lsp/ctx-lsp/analysis"
+	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/internal/diagram"
+)
+
+func (r *ImpactResult) fit(budget int) error {
+	const leastTokensPerLine = 6
+	most := min(4*(len(r.Changed)+len(r.Affected)+len(r.Tests)), budget/leastTokensPerLine)
+	return shrinkToFit(budget, most, func(size int) string {
+		r.size = size
+		return r.String()
+	})
+}
+
+// String returns the picture if one was asked for, and otherwise a tree with a summary.
+func (r *ImpactResult) String() string {
+	if r.Picture != "" {
+		return r.Picture
+	}
+	if len(r.Changed) == 0 {
+		return "No symbol has changed.\n"
+	}
+	sections := []string{r.headline(), r.tree(), r.moduleList(), r.testList(), r.limits()}
+	return strings.Join(slices.DeleteFunc(sections, func(s string) bool { return s == "" }), "\n")
+}
+
+func (r *ImpactResult) headline() string {
+	reach := analysis.Reach{Gaps: analysis.Gaps{Unresolved: r.Unresolved, Broken: r.SyntaxErrors}, Tests: len(r.Tests)}
+	var atDepth []int
+	for _, a := range r.Affected {
+		if a.Test {
+			continue
+		}
+		if reach.Symbols++; a.Guessed {
+			reach.Guessed++
+		}
+		for len(atDepth) < a.Depth {
+			atDepth = append(atDepth, 0)
+		}
+		atDepth[a.Depth-1]++
+	}
+	for _, module := range r.Modules {
+		reach.Modules += min(module.Affected, 1)
+	}
+	subject := r.subject
+	if subject == "" {
+		subject = counted(len(r.Changed), "symbol")
+	}
+	text := fmt.Sprintf("Changing %s reaches %s.\n", subject, reach)
+	if len(atDepth) > 1 && r.size > 0 {
+		text += fmt.Sprintf("At distances 1 to %d: %s.\n", len(atDepth), strings.ReplaceAll(strings.Trim(fmt.Sprint(atDepth), "[]"), " ", ", "))
+	}
+	return text
+}
+
+// An impactTree is the nearest and most important part of an impact, without tests.
+type impactTree struct {
+	roots    []ChangedSymbol
+	children map[int][]*AffectedSymbol // by the id of their Via
+	hidden   map[int]int               // how many children each lacks
+	omitted  int
+}
+
+func (r *ImpactResult) prune(size int) impactTree {
+	t := impactTree{children: map[int][]*AffectedSymbol{}, hidden: map[int]int{}}
+	shown := map[int]bool{}
+	for i := range r.Affected {
+		switch a := &r.Affected[i]; {
+		case a.Test:
+		case len(shown) < size && (a.Depth == 1 || shown[a.Via]):
+			shown[a.ID], t.children[a.Via] = true, append(t.children[a.Via], a)
+		default:
+			t.hidden[a.Via]++
+			t.omitted++
+		}
+	}
+	// A diff's changes are news in themselves, unlike the members of a named type or of a whole new file.
+	bare := min(size, 1)
+	if r.subject == "" {
+		bare = (size + 1) / 2
+	}
+	var file ChangedSymbol
+	for _, c := range r.Changed {
+		withFile := c.Path == file.Path && c.Status == file.Status && c.Status != analysis.Modified && c.Status != analysis.Commented
+		if c.Kind == lang.File.String() {
+			file = c
+		}
+		if len(t.children[c.ID]) > 0 {
+			t.roots = append(t.roots, c)
+		} else if bare > 0 && (r.subject == "" && !withFile || c.ID == 0) {
+			t.roots, bare = append(t.roots, c), bare-1
+		}
+	}
+	return t
+}
+
+func (r *ImpactResult) tree() string {
+	t := r.prune(r.size)
+	var text strings.Builder
+	for _, root := range t.roots {
+		fmt.Fprintf(&text, "%s  %s%s\n", root.Qualified, root.Place(), root.statusNote())
+		t.writeBranches(&text, root.ID, "")
+	}
+	if more := len(r.Changed) - len(t.roots); r.subject == "" && more > 0 && len(t.roots) > 0 {
+		fmt.Fprintf(&text, "and %s\n", counted(more, "more change"))
+	}
+	return text.String()
+}
+
+func (c *ChangedSymbol) statusNote() string {
+	switch c.Status {
+	case "":
+		return ""
+	case analysis.Renamed:
+		return "  renamed from " + c.Former.Qualified
+	case analysis.Moved:
+		return "  moved from " + c.Former.Path
+	}
+	return "  " + string(c.Status)
+}
+
+func (t *impactTree) writeBranches(text *strings.Builder, parent int, indent string) {
+	children, hidden := byModule(t.children[parent]), t.hidden[parent]
+	if len(children) == 0 {
+		return
+	}
+	for i, a := range children {
+		branch, below := "├ ", "│ "
+		if i == len(children)-1 && hidden == 0 {
+			branch, below = "└ ", "  "
+		}
+		fmt.Fprintf(text, "%s%s%s  %s  %s%s", indent, branch, a.Qualified, a.Place(), a.relationNote(), guessMark(a.Guessed))
+		if len(t.children[a.ID]) == 0 && t.hidden[a.ID] > 0 {
+			fmt.Fprintf(text, "  (+%d)", t.hidden[a.ID])
+		}
+		text.WriteString("\n")
+		t.writeBranches(text, a.ID, indent+below)
+	}
+	if hidden > 0 {
+		fmt.Fprintf(text, "%s└ and %d more\n", indent, hidden)
+	}
+}
+
+// byModule brings each module's symbols together, where its first one stands.
+func byModule(symbols []*AffectedSymbol) []*AffectedSymbol {
+	first := map[string]int{}
+	for i, a := range slices.Backward(symbols) {
+		first[path.Dir(a.Path)] = i
+	}
+	return slices.SortedStableFunc(slices.Values(symbols), func(a, b *AffectedSymbol) int {
+		return first[path.Dir(a.Path)] - first[path.Dir(b.Path)]
+	})
+}
+
+// relationNote says what a symbol has to do with the one before it on the path.
+func (a *AffectedSymbol) relationNote() string {
+	verb := string(a.Relation)
+	switch a.Relation {
+	case analysis.Call, analysis.Read, analysis.Write, analysis.Import:
+		verb += "s"
+	case analysis.Reference:
+		verb = "uses"
+	case analysis.WrittenBy:
+		return "is written"
+	case analysis.PassedBy:
+		return "is passed the " + a.Through
+	}
+	if a.Through != "" {
+		return verb + " through " + a.Through
+	}
+	return verb
+}
+
+// listSize is how many modules or test files the text names, and listWidth how many symbols of each.
+func (r *ImpactResult) listSize() int  { return (r.size + 3) / 4 }
+func (r *ImpactResult) listWidth() int { return 2 + r.size/16 }
+
+func (r *ImpactResult) moduleList() string {
+	shown := firstOf(r.Modules, r.listSize())
+	if len(shown) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	text.WriteString("Modules:\n")
+	for _, module := range shown {
+		fmt.Fprintf(&text, "  %s  %d affected", module.Path, module.Affected)
+		if len(module.Public) > 0 {
+			text.WriteString("; public: " + listed(firstOf(module.Public, r.listWidth()), len(module.Public)))
+		}
+		text.WriteString("\n")
+	}
+	if more := len(r.Modules) - len(shown); more > 0 {
+		fmt.Fprintf(&text, "  and %d more\n", more)
+	}
+	return text.String()
+}
+
+func (r *ImpactResult) testList() string {
+	if len(r.Tests) == 0 || r.listSize() == 0 {
+		return ""
+	}
+	var files []string
+	names := map[string][]string{}
+	for _, test := range r.Tests {
+		if names[test.Path] == nil {
+			files = append(files, test.Path)
+		}
+		name := test.Qualified
+		if test.Kind == lang.File.String() {
+			name = "all"
+		}
+		if test.Guessed {
+			name += " (guessed)"
+		}
+		names[test.Path] = append(names[test.Path], name)
+	}
+	var text strings.Builder
+	text.WriteString("Tests to run")
+	if nearest := r.Tests[0].Depth; nearest > r.Depth {
+		fmt.Fprintf(&text, " (the nearest, at distance %d)", nearest)
+	}
+	text.WriteString(":\n")
+	for _, file := range firstOf(files, r.listSize()) {
+		fmt.Fprintf(&text, "  %s  %s\n", file, listed(firstOf(names[file], r.listWidth()), len(names[file])))
+	}
+	if more := len(files) - r.listSize(); more > 0 {
+		fmt.Fprintf(&text, "  and %s\n", counted(more, "more file"))
+	}
+	return text.String()
+}
+
+func (r *ImpactResult) limits() string {
+	var text strings.Builder
+	if r.Beyond > 0 {
+		fmt.Fprintf(&text, "Possibly affected beyond distance %d: %s", r.Depth, counted(r.Beyond, "symbol"))
+		if r.TestsBeyond > 0 {
+			fmt.Fprintf(&text, ", with %s", counted(r.TestsBeyond, "more test"))
+		}
+		text.WriteString(".\n")
+	}
+	var gaps []string
+	if r.Unresolved > 0 {
+		gaps = append(gaps, counted(r.Unresolved, "call")+" on values of unknown type could lead here too")
+	}
+	if r.SyntaxErrors > 0 {
+		gaps = append(gaps, "there are syntax errors in "+counted(r.SyntaxErrors, "file"))
+	}
+	if len(gaps) > 0 {
+		fmt.Fprintf(&text, "This is a lower bound: %s.\n", strings.Join(gaps, ", and "))
+	}
+	return text.String()
+}
+
+// diagram draws arrows the way a change spreads.
+func (r *ImpactResult) diagram() *diagram.Diagram {
+	t, d := r.prune(maxPictureNodes), &diagram.Diagram{}
+	var add func(id int, symbol SymbolRef, note string, changed bool) int
+	add = func(id int, symbol SymbolRef, note string, changed bool) int {
+		node := len(d.Nodes)
+		d.Nodes = append(d.Nodes, diagram.Node{Label: symbol.Qualified + note, Group: path.Dir(symbol.Path), Marked: changed})
+		for _, a := range t.children[id] {
+			edge := diagram.Edge{From: node, To: add(a.ID, a.SymbolRef, "", false), Dashed: a.Guessed}
+			if a.Relation != analysis.Call || a.Through != "" {
+				edge.Label = a.relationNote()
+			}
+			d.Edges = append(d.Edges, edge)
+		}
+		return node
+	}
+	for _, root := range t.roots {
+		add(root.ID, root.SymbolRef, strings.Replace(root.statusNote(), " ", ",", 1), true)
+	}
+	var notes []string
+	if t.omitted > 0 {
+		notes = append(notes, counted(t.omitted, "more symbol"))
+	}
+	if len(r.Tests) > 0 {
+		notes = append(notes, counted(len(r.Tests), "test"))
+	}
+	if len(notes) > 0 {
+		d.Note = "Not drawn: " + strings.Join(notes, " and ") + ". "
+	}
+	if r.LowerBound {
+		d.Note += "This is a lower bound."
+	}
+	return d
+}
