@@ -14,7 +14,7 @@ import (
 
 // BudgetRequest asks how today's budgets stand, and a session's if it names one.
 type BudgetRequest struct {
-	Session string `json:"session,omitempty"`
+	Session string `json:"session,omitempty" jsonschema:"also report on the session with this id"`
 }
 
 // BudgetResult is what has been spent, and how each budget stands.
@@ -24,6 +24,15 @@ type BudgetResult struct {
 	Text string `json:"text"`
 	// Problems are logs that could not be read, whose usage is missing.
 	Problems []string `json:"problems,omitempty"`
+}
+
+// String gives the spending and each budget, a line apiece.
+func (r *BudgetResult) String() string {
+	lines := []string{r.Text}
+	for _, s := range r.Budgets {
+		lines = append(lines, fmt.Sprintf("%s: %v (%s)", s.Scope, s, s.Level))
+	}
+	return strings.Join(lines, "\n")
 }
 
 // BudgetStatus reads what is new in today's logs, sends the alerts that are due, and reports.
@@ -102,6 +111,8 @@ type BudgetChange struct {
 	Change string `json:"change"`
 	BudgetResult
 }
+
+func (c *BudgetChange) String() string { return c.Change }
 
 // BudgetSet writes a limit into the user's settings, keeping the rest of the file.
 func (e *Engine) BudgetSet(ctx context.Context, request BudgetSetRequest) (*BudgetChange, error) {

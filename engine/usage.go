@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,26 +15,21 @@ import (
 
 // UsageRequest asks what has been used, over all projects.
 type UsageRequest struct {
-	// By names the dimensions to group by; the default is day.
-	By []string `json:"by,omitempty"`
-	// Since and Until are each a day (2026-06-01, today, yesterday), a month (2026-06),
-	// a number of days back (7d) or an RFC 3339 time. Days and months are included whole.
-	Since string `json:"since,omitempty"`
-	Until string `json:"until,omitempty"`
-	// TZ is where days begin, such as Asia/Shanghai or +08:00. The default is the local zone.
-	TZ string `json:"tz,omitempty"`
+	By    []string `json:"by,omitempty" jsonschema:"what to group by: day (the default), week, month, project, person, session, feature, task, agent, model, outcome"`
+	Since string   `json:"since,omitempty" jsonschema:"the first day or month: 2026-06-01, 2026-06, today, yesterday, 7d; or an RFC 3339 time"`
+	Until string   `json:"until,omitempty" jsonschema:"the last day or month, included whole; or an RFC 3339 time"`
+	TZ    string   `json:"tz,omitempty" jsonschema:"where days begin, such as Asia/Shanghai or +08:00; the local zone by default"`
 
-	// These keep only the requests with the given label. A Project of "." is the open one.
-	Project string `json:"project,omitempty"`
-	Person  string `json:"person,omitempty"`
-	Session string `json:"session,omitempty"`
-	Feature string `json:"feature,omitempty"`
-	Task    string `json:"task,omitempty"`
-	Agent   string `json:"agent,omitempty"`
-	Model   string `json:"model,omitempty"`
+	Project string `json:"project,omitempty" jsonschema:"only this project; . is the open one"`
+	Person  string `json:"person,omitempty" jsonschema:"only this person"`
+	Session string `json:"session,omitempty" jsonschema:"only this session; the start of its id will do"`
+	Feature string `json:"feature,omitempty" jsonschema:"only this feature tag"`
+	Task    string `json:"task,omitempty" jsonschema:"only this kind of task"`
+	Agent   string `json:"agent,omitempty" jsonschema:"only this agent"`
+	Model   string `json:"model,omitempty" jsonschema:"only this model"`
 
-	// Overview adds the overview and the budgets, and makes the last 30 days the default period.
-	Overview bool `json:"overview,omitempty"`
+	// Overview also confines the rows to its period, unless they are grouped and no period is given.
+	Overview bool `json:"overview,omitempty" jsonschema:"add budgets, anomalies and trends, by default for the last 30 days"`
 }
 
 // UsageResult is a report. Its costs are API-equivalent: subscribers do not pay them.
@@ -60,19 +56,25 @@ func (e *Engine) Usage(ctx context.Context, request UsageRequest) (*UsageResult,
 		return nil, err
 	}
 	e.sendAlerts(ctx, m, "")
+	if filter.Where.Session, err = completeSession(ctx, m, request.Session); err != nil {
+		return nil, err
+	}
 	if request.Overview {
 		if result.Overview, err = m.Overview(ctx, filter); err != nil {
 			return nil, err
 		}
-		status, err := m.Status(ctx, request.Session)
+		status, err := m.Status(ctx, filter.Where.Session)
 		if err != nil {
 			return nil, err
 		}
 		o := result.Overview
-		result.Budget, filter.Since, filter.Until = &status, o.Since, o.Until
+		result.Budget = &status
 		if len(request.By) == 0 {
 			result.Report = meter.Report{By: []string{"day"}, Rows: o.Days, Total: o.Total, UnpricedModels: o.UnpricedModels}
 			return result, nil
+		}
+		if request.Since != "" || request.Until != "" {
+			filter.Since, filter.Until = o.Since, o.Until
 		}
 	}
 	report, err := m.Query(ctx, filter)
@@ -81,6 +83,27 @@ func (e *Engine) Usage(ctx context.Context, request UsageRequest) (*UsageResult,
 	}
 	result.Report = *report
 	return result, nil
+}
+
+// completeSession expands the start of a session's id, which is all that the glance shows.
+func completeSession(ctx context.Context, m *meter.Meter, start string) (string, error) {
+	if start == "" {
+		return "", nil
+	}
+	found := map[string]bool{}
+	err := m.Records(ctx, meter.Filter{}, func(r *meter.Record) {
+		if strings.HasPrefix(r.Session, start) {
+			found[r.Session] = true
+		}
+	})
+	sessions := slices.Sorted(maps.Keys(found))
+	switch {
+	case err != nil || found[start] || len(sessions) == 0:
+		return start, err
+	case len(sessions) > 1:
+		return "", Invalidf("%d sessions start with %q, such as %s and %s", len(sessions), start, sessions[0], sessions[1])
+	}
+	return sessions[0], nil
 }
 
 func (e *Engine) usageFilter(r UsageRequest) (filter meter.Filter, err error) {

@@ -7,7 +7,6 @@ import (
 
 // Ledger stores records, and the small entries that budgets and imports keep.
 // All rules live in [Meter]; a ledger only has to give it transactions.
-// Package ledgertest checks an implementation.
 type Ledger interface {
 	// View runs read on a consistent state, without waiting for writers.
 	View(ctx context.Context, read func(Tx) error) error

@@ -3,7 +3,6 @@ package meter
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -81,13 +80,34 @@ type sqliteTx struct {
 	decoder    blockDecoder
 }
 
+// Scan fetches blocks on another goroutine, since that takes as long as decoding them.
 func (t *sqliteTx) Scan(from, to time.Time, visit func(*Record)) error {
-	const query = `SELECT records FROM meter_blocks WHERE last_ms >= ? AND first_ms < ?`
-	return t.visitBlocks(func(r *Record) {
+	const query = `SELECT records FROM meter_blocks WHERE last_ms >= ? AND first_ms <= ?`
+	blocks := make(chan []byte, 64)
+	var fetchErr error
+	go func() {
+		defer close(blocks)
+		var block []byte
+		fetchErr = t.query(query, []any{from.UnixMilli(), to.UnixMilli()}, []any{&block}, func() error {
+			blocks <- block
+			return nil
+		})
+	}()
+	defer func() {
+		for range blocks { // The transaction must not end under the fetch.
+		}
+	}()
+	inPeriod := func(r *Record) {
 		if !r.Time.Before(from) && r.Time.Before(to) {
 			visit(r)
 		}
-	}, query, from.UnixMilli(), to.UnixMilli())
+	}
+	for block := range blocks {
+		if err := t.decoder.decode(block, inPeriod); err != nil {
+			return err
+		}
+	}
+	return fetchErr
 }
 
 func (t *sqliteTx) PeriodSums(from, to time.Time, visit func(*Record)) error {
@@ -178,12 +198,6 @@ func (t *sqliteTx) prepare(query string) (*sql.Stmt, error) {
 		t.statements[query] = statement
 	}
 	return statement, err
-}
-
-// jsonList passes many numbers to one statement, by way of json_each.
-func jsonList(numbers []int64) string {
-	list, _ := json.Marshal(numbers) // Numbers always encode.
-	return string(list)
 }
 
 func quarterOf(t time.Time) int64 { return t.Unix() / (15 * 60) }

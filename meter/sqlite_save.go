@@ -1,9 +1,12 @@
 package meter
 
 import (
+	"cmp"
 	"database/sql"
+	"encoding/json"
 	"math"
 	"slices"
+	"strconv"
 )
 
 // blockLen weighs rewriting the last block for each new record against rows read in a report.
@@ -41,10 +44,13 @@ func (t *sqliteTx) Save(records []Record, merge func(stored, incoming Record) Re
 }
 
 func (t *sqliteTx) blocksHolding(records []Record) ([]int64, error) {
-	const query = `SELECT DISTINCT block FROM json_each(?) AS wanted CROSS JOIN meter_requests AS r ON r.id = wanted.value`
+	query, arg := `SELECT block FROM meter_requests WHERE id = ?`, any(int64(records[0].ID))
+	if len(records) > 1 {
+		query, arg = `SELECT DISTINCT block FROM json_each(?) AS wanted CROSS JOIN meter_requests AS r ON r.id = wanted.value`, idList(records)
+	}
 	var blocks []int64
 	var block int64
-	err := t.query(query, []any{idList(records)}, []any{&block}, func() error {
+	err := t.query(query, []any{arg}, []any{&block}, func() error {
 		blocks = append(blocks, block)
 		return nil
 	})
@@ -91,6 +97,7 @@ func (t *sqliteTx) appendRecords(fresh []Record) error {
 	if err != nil {
 		return err
 	}
+	places := make([]place, 0, len(fresh))
 	for len(fresh) > 0 {
 		if len(last) >= blockLen {
 			id, last = id+1, last[:0]
@@ -100,12 +107,29 @@ func (t *sqliteTx) appendRecords(fresh []Record) error {
 		if err := t.writeBlock(id, last); err != nil {
 			return err
 		}
-		// OR FAIL spares SQLite a statement journal; any error ends the transaction anyway.
-		if err := t.exec(`INSERT OR FAIL INTO meter_requests SELECT value, ? FROM json_each(?)`, id, idList(added)); err != nil {
-			return err
+		for i := range added {
+			places = append(places, place{int64(added[i].ID), id})
 		}
 	}
-	return nil
+	return t.index(places)
+}
+
+// place is a row of meter_requests.
+type place struct{ request, block int64 }
+
+// index inserts with one statement and in order, so that each page is journalled and visited once.
+func (t *sqliteTx) index(places []place) error {
+	if len(places) == 1 {
+		return t.exec(`INSERT INTO meter_requests VALUES (?, ?)`, places[0].request, places[0].block)
+	}
+	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.request, b.request) })
+	object := append(make([]byte, 0, 32*len(places)), '{')
+	for _, p := range places {
+		object = append(strconv.AppendInt(append(object, '"'), p.request, 10), `":`...)
+		object = append(strconv.AppendInt(object, p.block, 10), ',')
+	}
+	object[len(object)-1] = '}'
+	return t.exec(`INSERT INTO meter_requests SELECT CAST(key AS INTEGER), value FROM json_each(?)`, string(object))
 }
 
 func (t *sqliteTx) writeBlock(id int64, records []Record) error {
@@ -123,13 +147,15 @@ func (t *sqliteTx) readRecords(query string, args ...any) ([]Record, error) {
 	return records, err
 }
 
+// idList passes many IDs to one statement, by way of json_each.
 func idList(records []Record) string {
 	ids := make([]int64, len(records))
 	for i := range records {
 		ids[i] = int64(records[i].ID)
 	}
 	slices.Sort(ids)
-	return jsonList(ids)
+	list, _ := json.Marshal(ids) // Numbers always encode.
+	return string(list)
 }
 
 // sumRow is a row of meter_sums: a quarter of an hour, or a session.

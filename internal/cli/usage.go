@@ -37,12 +37,19 @@ and reports. With no options it shows today against the usual day.`,
 	flags.StringVar(&request.Task, "task", "", "only this `KIND` of task")
 	flags.StringVar(&request.Agent, "agent", "", "only this `AGENT`")
 	flags.StringVar(&request.Model, "model", "", "only this `MODEL`")
+	flags.BoolVar(&request.Overview, "overview", false, "show the overview, as with no options, for this choice of requests")
 	asCSV := flags.Bool("csv", false, "print CSV")
 	asHTML := flags.Bool("html", false, "print one self-contained web page")
 
 	call := func(ctx context.Context, in *invocation) (*engine.UsageResult, error) {
 		isBare := reflect.DeepEqual(request, engine.UsageRequest{TZ: request.TZ})
-		request.Overview = *asHTML || (isBare && !*asCSV && !flags.Changed("json"))
+		request.Overview = request.Overview || *asHTML || (isBare && !*asCSV)
+		if isBare && flags.Changed("json") {
+			request.By = []string{"day"} // Rows with no period given cover everything.
+		}
+		if *asHTML && request.Since == "" && request.Until == "" {
+			request.Since = "30d"
+		}
 		result, err := in.Usage(ctx, request)
 		if err != nil {
 			return nil, err

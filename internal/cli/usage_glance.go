@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/ctx-lsp/ctx-lsp/engine"
 	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
@@ -31,13 +32,13 @@ func renderGlance(p *printer, r *engine.UsageResult) {
 		p.Styled(bold, "\nUnusual\n")
 	}
 	for _, a := range o.Anomalies[:min(len(o.Anomalies), glanceAnomalies)] {
-		p.Styled(yellow, "  %-10.8s", termtext.Line(cmp.Or(a.Session, "today")))
+		p.Styled(yellow, "  %-10.8s", termtext.Line(cmp.Or(a.Session, "the day")))
 		printWrapped(p, "", 12, a.Text+". "+a.Advice)
 	}
 	if more := len(o.Anomalies) - glanceAnomalies; more > 0 {
 		p.Styled(dim, "  and %d more\n", more)
 	}
-	p.Styled(bold, "\nLast 30 days")
+	p.Styled(bold, "\n%s", usageview.Period(o))
 	p.Printf("  %s, %s\n", usageview.Cost(&o.Total), usageview.Count(o.Total.Requests, "request"))
 	for _, finding := range usageview.Findings(o) {
 		p.Styled(dim, "  %-8s", finding.Topic)
@@ -47,13 +48,17 @@ func renderGlance(p *printer, r *engine.UsageResult) {
 }
 
 func renderToday(p *printer, o *meter.Overview) {
-	p.Styled(bold, "Today")
-	p.Printf("  %s, %s\n", o.Day, usageview.Count(o.DayTotal.Requests, "request"))
+	heading, name := o.Day, "that day"
+	if o.Until.After(time.Now()) {
+		heading, name = "Today", "today"
+	}
+	p.Styled(bold, "%s", heading)
+	p.Printf("  %s\n", usageview.Count(o.DayTotal.Requests, "request"))
 	weigh := usageview.Weigh(&o.Total)
 	tokens := func(n int64) string { return meter.FormatTokens(n) + " tokens" }
 	today := weigh(&o.DayTotal)
 	table := barTable{indent: 2, names: 1, spare: []int{1}}
-	table.rows = []barRow{{cells: []string{"today", tokens(o.DayTotal.Usage.Budgeted()), usageview.Cost(&o.DayTotal)}, style: cyan}}
+	table.rows = []barRow{{cells: []string{name, tokens(o.DayTotal.Usage.Budgeted()), usageview.Cost(&o.DayTotal)}, style: cyan}}
 	if o.UsualDay != nil {
 		day := meter.Totals{Usage: meter.Usage{Input: o.UsualDay.Tokens}, Cost: o.UsualDay.Money}
 		cost := day.Cost.String()

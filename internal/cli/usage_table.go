@@ -65,7 +65,7 @@ func renderNoUsage(p *printer, r *engine.UsageResult) {
 	if r.Logs.Files == 0 {
 		printWrapped(p, "", 0, "No usage yet: found no logs of Claude Code, Codex, Gemini CLI or OpenCode.")
 	} else if r.Overview != nil {
-		printWrapped(p, "", 0, "No usage in the last 30 days; `ctx-lsp usage --by month` shows all of it.")
+		printWrapped(p, "", 0, "No usage from "+usageview.Period(r.Overview)+"; `ctx-lsp usage --by month` shows all of it.")
 	} else {
 		printWrapped(p, "", 0, "No requests match.")
 	}

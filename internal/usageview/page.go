@@ -121,6 +121,9 @@ func (p *page) days(o *meter.Overview) {
 	if o.Total.Cost == 0 {
 		title, scale = "Tokens by day", func(v float64) string { return meter.FormatTokens(int64(v)) }
 	}
+	if days[0].After(o.Since) {
+		title += fmt.Sprintf(", for the last %d", chartDays)
+	}
 	p.add(`<section><h2>%s</h2><div class="chart"><div class="scale"><span>%s</span><span>%s</span><span>%s</span></div><div class="columns">`,
 		title, scale(top), scale(top/2), scale(0))
 	labelEvery := (len(days) + 4) / 5

@@ -113,7 +113,9 @@ func failures(t *meter.Totals) string {
 func trend(o *meter.Overview) string {
 	weigh := Weigh(&o.Total)
 	now, before := &o.Week, &o.WeekBefore
-	if weigh(before) == 0 || o.Since.After(meter.DayStart(o.Until, -14)) {
+	// The earlier week may start with a weekend off, but a history that starts within it proves nothing.
+	firstNeeded := meter.DayStart(o.Until, -12).Format(time.DateOnly)
+	if weigh(before) == 0 || o.Since.After(meter.DayStart(o.Until, -14)) || o.Days[0].Group[0] > firstNeeded {
 		return "needs two weeks of history"
 	}
 	text := fmt.Sprintf("%s in the last 7 days, %s on the 7 before", Cost(now), change(weigh(now), weigh(before)))

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/ctx-lsp/ctx-lsp/internal/parallel"
 )
 
 // Location is a folder of one agent's logs, or a single log.
@@ -48,62 +50,77 @@ type logFile struct {
 // maxDepth is deeper than any agent nests its logs, and ends a cycle of links.
 const maxDepth = 8
 
-type lister struct {
+// folder is one to be listed, and then what was found in it.
+type folder struct {
+	agent, path string
+	depth       int
+	isLink      bool
+
 	files    []logFile
+	folders  []folder
 	problems []string
-	linked   map[string]bool // the folders already reached by a link
 }
 
 // list returns the logs in locations, oldest first, so that originals come before their copies.
 func list(locations []Location) (files []logFile, problems []string) {
-	l := lister{linked: map[string]bool{}}
+	var top folder
 	for _, location := range locations {
-		if info, err := os.Stat(location.Path); err != nil {
-			l.note(err)
-		} else if info.IsDir() {
-			l.walk(location.Agent, location.Path, 0)
+		if info, err := os.Stat(location.Path); err == nil && info.IsDir() {
+			top.folders = append(top.folders, folder{agent: location.Agent, path: filepath.Clean(location.Path)})
 		} else {
-			l.addFile(location.Agent, location.Path)
+			top.addFile(location.Agent, location.Path, info, err)
 		}
 	}
-	slices.SortFunc(l.files, func(a, b logFile) int {
+	linked := map[string]bool{}
+	for level := []folder{top}; len(level) > 0; {
+		var next []folder
+		for _, f := range level {
+			files, problems = append(files, f.files...), append(problems, f.problems...)
+			for _, child := range f.folders {
+				if !child.isLink || isNewTarget(child.path, linked) {
+					next = append(next, child)
+				}
+			}
+		}
+		parallel.For(len(next), func(i int) { next[i].read() })
+		level = next
+	}
+	slices.SortFunc(files, func(a, b logFile) int {
 		if a.modified != b.modified {
 			return cmp.Compare(a.modified, b.modified)
 		}
 		return cmp.Compare(a.path, b.path)
 	})
-	return slices.Compact(l.files), l.problems
+	return slices.Compact(files), problems
 }
 
-func (l *lister) walk(agent, dir string, depth int) {
-	entries, err := os.ReadDir(dir)
-	l.note(err)
+func isNewTarget(link string, seen map[string]bool) bool {
+	target, err := filepath.EvalSymlinks(link)
+	if err != nil || seen[target] {
+		return false
+	}
+	seen[target] = true
+	return true
+}
+
+func (f *folder) read() {
+	entries, err := os.ReadDir(f.path)
+	f.note(err)
 	for _, entry := range entries {
-		name := entry.Name()
-		path := dir + string(filepath.Separator) + name
-		switch {
-		case !entry.IsDir() && isLog(agent, name, depth):
-			l.addFile(agent, path)
-		case depth >= maxDepth || !mayHoldLogs(agent, name, depth):
-		case entry.IsDir() || (entry.Type()&fs.ModeSymlink != 0 && l.isNewFolder(path)):
-			l.walk(agent, path, depth+1)
+		name, isLink := entry.Name(), entry.Type()&fs.ModeSymlink != 0
+		path := f.path + string(filepath.Separator) + name
+		if !entry.IsDir() && isLog(f.agent, name, f.depth) {
+			info, err := os.Stat(path)
+			f.addFile(f.agent, path, info, err)
+		} else if (entry.IsDir() || isLink) && f.depth < maxDepth && mayHoldLogs(f.agent, name, f.depth) {
+			f.folders = append(f.folders, folder{agent: f.agent, path: path, depth: f.depth + 1, isLink: isLink})
 		}
 	}
 }
 
-func (l *lister) isNewFolder(link string) bool {
-	target, err := filepath.EvalSymlinks(link)
-	if err != nil || l.linked[target] {
-		return false
-	}
-	l.linked[target] = true
-	return true
-}
-
-func (l *lister) addFile(agent, path string) {
-	info, err := os.Stat(path)
+func (f *folder) addFile(agent, path string, info fs.FileInfo, err error) {
 	if err != nil || !info.Mode().IsRegular() {
-		l.note(err)
+		f.note(err)
 		return
 	}
 	file := logFile{agent: agent, path: path, size: info.Size(), modified: info.ModTime().UnixNano()}
@@ -113,12 +130,12 @@ func (l *lister) addFile(agent, path string) {
 			file.size, file.modified = file.size+wal.Size(), max(file.modified, wal.ModTime().UnixNano())
 		}
 	}
-	l.files = append(l.files, file)
+	f.files = append(f.files, file)
 }
 
-func (l *lister) note(err error) {
+func (f *folder) note(err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
-		l.problems = append(l.problems, err.Error())
+		f.problems = append(f.problems, err.Error())
 	}
 }
 

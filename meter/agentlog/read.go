@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -38,10 +39,10 @@ const (
 // parser turns one agent's lines into records. As JSON, it is the state to resume from.
 type parser interface {
 	readLine(line []byte) verdict
-	found() []meter.Record
+	base() *thread
 }
 
-func (t *thread) found() []meter.Record { return t.records }
+func (t *thread) base() *thread { return t }
 
 func newParser(file logFile) (parser, error) {
 	switch file.agent {
@@ -68,8 +69,9 @@ type reading struct {
 
 // logReader keeps its buffers from one log to the next.
 type logReader struct {
-	lines *bufio.Reader
-	long  []byte
+	lines   *bufio.Reader
+	long    []byte
+	records []meter.Record
 }
 
 func (l *logReader) read(ctx context.Context, file logFile, mark bookmark) reading {
@@ -108,7 +110,9 @@ func (l *logReader) readFile(ctx context.Context, r *reading) error {
 	if r.mark.offset == 0 {
 		r.mark = bookmark{}
 	}
-	defer func() { r.records = p.found() }()
+	found := &p.base().records
+	*found = l.records[:0]
+	defer func() { l.records, r.records = *found, slices.Clone(*found) }()
 	switch kind {
 	case ".json":
 		document, err := io.ReadAll(io.LimitReader(file, maxLine))
