@@ -105,7 +105,7 @@ func (s *Snapshot) Resolve(name string) (Symbol, error) {
 
 // Named returns the symbols that a name, qualified or not, means. Of spellings
 // that differ in case or underscores, it returns only the closest. A type hides
-// its constructors.
+// its constructors, and orders.Config a member such as orders.Service.Config.
 func (s *Snapshot) Named(name string) (named []Symbol) {
 	q := parseName(name)
 	best := noMatch
@@ -118,7 +118,10 @@ func (s *Snapshot) Named(name string) (named []Symbol) {
 			if m < sameKey || !q.matchesQualifiers(f, id) {
 				continue
 			}
-			if m *= 2; def.Kind != lang.Constructor {
+			if m *= 4; def.Kind != lang.Constructor {
+				m += 2
+			}
+			if q.namesOwner(f, def) {
 				m++
 			}
 			if m > best {
@@ -282,6 +285,15 @@ func containsFold(text, word string) bool {
 		}
 	}
 	return false
+}
+
+// namesOwner reports whether a qualified name skips no type before its last part.
+func (q nameQuery) namesOwner(f *file, def *lang.Def) bool {
+	owner := f.ownerName(def)
+	if len(q.qualifiers) == 0 {
+		return q.file != "" && owner == ""
+	}
+	return owner == "" || owner == q.qualifiers[len(q.qualifiers)-1]
 }
 
 // matchesQualifiers reports whether the qualifiers stand, in order, among a

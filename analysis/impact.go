@@ -71,17 +71,28 @@ func (s *Snapshot) Impact(depth int, targets ...SymbolID) *Impact {
 }
 
 func (t *tracer) startAt(targets []SymbolID) {
-	for _, id := range targets {
-		if t.start(id, declarationUses) && t.kind(id) == lang.File {
-			for _, symbol := range t.SymbolsIn(t.Symbol(id).Path) {
-				t.start(symbol.ID, declarationUses)
+	for _, id := range t.WithMembers(targets...) {
+		t.start(id, declarationUses)
+	}
+}
+
+// WithMembers returns some symbols, each followed by all that it holds.
+func (s *Snapshot) WithMembers(ids ...SymbolID) (all []SymbolID) {
+	for _, id := range ids {
+		f, def := s.definition(id)
+		if def.Kind == lang.File {
+			for member := range f.visible() {
+				all = append(all, f.IDs[member])
 			}
-		} else if t.kind(id).IsType() {
-			for _, member := range t.Members(id) {
-				t.startAt([]SymbolID{member.ID})
+			continue
+		}
+		if all = append(all, id); def.Kind.IsType() {
+			for _, member := range s.Members(id) {
+				all = append(all, s.WithMembers(member.ID)...)
 			}
 		}
 	}
+	return all
 }
 
 func (t *tracer) impact(formerUses []step) *Impact {

@@ -162,17 +162,13 @@ func byModule(symbols []*AffectedSymbol) []*AffectedSymbol {
 
 // relationNote says what a symbol has to do with the one before it on the path.
 func (a *AffectedSymbol) relationNote() string {
-	verb := string(a.Relation)
 	switch a.Relation {
-	case analysis.Call, analysis.Read, analysis.Write, analysis.Import:
-		verb += "s"
-	case analysis.Reference:
-		verb = "uses"
 	case analysis.WrittenBy:
 		return "is written"
 	case analysis.PassedBy:
 		return "is passed the " + a.Through
 	}
+	verb := edgeVerb(a.Relation)
 	if a.Through != "" {
 		return verb + " through " + a.Through
 	}
@@ -191,7 +187,7 @@ func (r *ImpactResult) moduleList() string {
 	var text strings.Builder
 	text.WriteString("Modules:\n")
 	for _, module := range shown {
-		fmt.Fprintf(&text, "  %s  %d affected", module.Path, module.Affected)
+		fmt.Fprintf(&text, "  %s/  %d affected", module.Path, module.Affected)
 		if len(module.Public) > 0 {
 			text.WriteString("; public: " + listed(firstOf(module.Public, r.listWidth()), len(module.Public)))
 		}
@@ -265,7 +261,7 @@ func (r *ImpactResult) diagram() *diagram.Diagram {
 	var add func(id int, symbol SymbolRef, note string, changed bool) int
 	add = func(id int, symbol SymbolRef, note string, changed bool) int {
 		node := len(d.Nodes)
-		d.Nodes = append(d.Nodes, diagram.Node{Label: symbol.Qualified + note, Group: path.Dir(symbol.Path), Marked: changed})
+		d.Nodes = append(d.Nodes, diagram.Node{Label: symbol.Qualified + note, Group: path.Dir(symbol.Path) + "/", Marked: changed})
 		for _, a := range t.children[id] {
 			edge := diagram.Edge{From: node, To: add(a.ID, a.SymbolRef, "", false), Dashed: a.Guessed}
 			if a.Relation != analysis.Call || a.Through != "" {
@@ -278,18 +274,9 @@ func (r *ImpactResult) diagram() *diagram.Diagram {
 	for _, root := range t.roots {
 		add(root.ID, root.SymbolRef, strings.Replace(root.statusNote(), " ", ",", 1), true)
 	}
-	var notes []string
-	if t.omitted > 0 {
-		notes = append(notes, counted(t.omitted, "more symbol"))
-	}
-	if len(r.Tests) > 0 {
-		notes = append(notes, counted(len(r.Tests), "test"))
-	}
-	if len(notes) > 0 {
-		d.Note = "Not drawn: " + strings.Join(notes, " and ") + ". "
-	}
+	d.Note = notDrawn(omission{t.omitted, "more symbol"}, omission{len(r.Tests), "test"})
 	if r.LowerBound {
-		d.Note += "This is a lower bound."
+		d.Note += " This is a lower bound."
 	}
 	return d
 }

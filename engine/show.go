@@ -117,30 +117,37 @@ const (
 
 // relationsOf does not rank users by importance, which an edit makes it dear to know.
 func relationsOf(snap *analysis.Snapshot, symbol analysis.Symbol) []Relation {
-	relations := []Relation{}
-	add := func(name string, edges []analysis.Edge, limit int) {
-		if len(edges) == 0 {
-			return
-		}
-		relation := Relation{Name: name, Total: len(edges)}
-		for _, edge := range firstOf(edges, limit) {
-			related := RelatedSymbol{symbolRef(snap.Symbol(edge.From)), edge.Guessed}
-			related.Line = edge.Line
-			relation.Symbols = append(relation.Symbols, related)
-		}
-		relations = append(relations, relation)
-	}
-	if symbol.Kind.IsType() {
-		add("methods", methodsApart(snap, symbol), maxMethods)
-	}
 	if symbol.Kind == lang.File || symbol.Kind == lang.Section {
-		return relations
+		return []Relation{}
 	}
-	uses := snap.UsedBy(symbol.ID)
-	for _, relation := range relationNames {
-		add(relation.name, firstUses(uses, relation.kind), maxRelated)
+	relations := relationsAmong(snap, snap.UsedBy(symbol.ID), maxRelated)
+	if symbol.Kind.IsType() {
+		if methods := methodsApart(snap, symbol); len(methods) > 0 {
+			relations = slices.Insert(relations, 0, newRelation(snap, "methods", methods, maxMethods))
+		}
 	}
 	return relations
+}
+
+// relationsAmong sorts the edges into one symbol by their kinds.
+func relationsAmong(snap *analysis.Snapshot, uses []analysis.Edge, limit int) []Relation {
+	relations := []Relation{}
+	for _, relation := range relationNames {
+		if edges := firstUses(uses, relation.kind); len(edges) > 0 {
+			relations = append(relations, newRelation(snap, relation.name, edges, limit))
+		}
+	}
+	return relations
+}
+
+func newRelation(snap *analysis.Snapshot, name string, edges []analysis.Edge, limit int) Relation {
+	relation := Relation{Name: name, Total: len(edges)}
+	for _, edge := range firstOf(edges, limit) {
+		related := RelatedSymbol{symbolRef(snap.Symbol(edge.From)), edge.Guessed}
+		related.Line = edge.Line
+		relation.Symbols = append(relation.Symbols, related)
+	}
+	return relation
 }
 
 // methodsApart returns a stand-in edge from each method that a type's source does not show.

@@ -20,26 +20,34 @@ lists the candidates.`
 // renderText prints the text that a result makes of itself.
 func renderText[Result fmt.Stringer](p *printer, r Result) { p.Printf("%s", r.String()) }
 
-// target makes the PATH of an argument such as PATH:LINE relative to the root, if
-// it names something from the working directory. Other arguments stay as they are.
+// target is [invocation.existingPath] for the PATH of an argument such as PATH:LINE. A bare word stays a symbol.
 func (in *invocation) target(arg string) (string, error) {
 	path, rest := arg, ""
 	if at := strings.LastIndex(arg, ":"); at > 1 { // not after a drive letter
 		path, rest = arg[:at], arg[at:]
 	}
+	if !strings.ContainsAny(path, `./\`) {
+		return arg, nil
+	}
+	path, err := in.existingPath(path)
+	return path + rest, err
+}
+
+// existingPath makes a path relative to the root if it names something from the
+// working directory, with a final slash for a folder. Any other stays as it is.
+func (in *invocation) existingPath(path string) (string, error) {
 	absolute, err := in.Abs(path)
-	if err != nil || !strings.ContainsAny(path, `./\`) {
-		return arg, err
+	if err != nil {
+		return "", err
 	}
 	info, err := os.Stat(absolute)
 	if err != nil {
-		return arg, nil
+		return path, nil
 	}
-	if info.IsDir() {
-		rest = "/" + rest // so that it is not taken for a symbol
+	if path, err = in.Rel(absolute); info.IsDir() {
+		path += "/"
 	}
-	path, err = in.Rel(absolute)
-	return path + rest, err
+	return path, err
 }
 
 // addFormatFlag lets a command draw a picture.
