@@ -74,13 +74,14 @@ func (h *home) want(lines ...string) {
 		u := r.Usage
 		line := fmt.Sprintf("%s %s %s %s %d/%d/%d/%d/%d", r.Time.Format("04:05"), r.Session[max(len(r.Session)-6, 0):], r.Model, r.Task,
 			u.Input, u.CacheRead, u.CacheWrite, u.CacheWriteHour, u.Output)
-		for _, mark := range []struct {
-			text  string
-			isSet bool
-		}{{r.Tier, r.Tier != ""}, {"failed", r.Failed}, {"retry", r.Retry}} {
-			if mark.isSet {
-				line += " " + mark.text
-			}
+		if r.Tier != "" {
+			line += " " + r.Tier
+		}
+		if r.Failed {
+			line += " failed"
+		}
+		if r.Retry {
+			line += " retry"
 		}
 		got = append(got, line)
 	}
