@@ -48,7 +48,7 @@ func (c *content) layout(codec *flat.Codec) {
 	flat.Slice(codec, &c.words.Terms)
 	flat.Slice(codec, &c.words.Ends)
 	flat.Slice(codec, &c.words.Postings)
-	flat.Slice(codec, &c.words.Lengths)
+	flat.Slice(codec, &c.words.Passages)
 }
 
 // contentKey covers all that a file's content is made from.
@@ -74,7 +74,7 @@ func decodeContent(blob blobs.Blob) *content {
 func newContent(key blobs.Key, language lang.Language, file, source string) *content {
 	name := path.Base(file)
 	built := content{facts: *parse(language, name, source), generated: looksGenerated(name, source)}
-	built.words = postings.Build(name, source, &built.facts)
+	built.words = postings.Build(source, &built.facts)
 	c := decodeContent(blobs.Blob{Key: key, Data: flat.Encode(built.layout)})
 	c.made = true
 	return c

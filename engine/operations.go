@@ -4,6 +4,7 @@ package engine
 func Operations() []Operation {
 	return []Operation{
 		// The code map.
+		define(Spec{Name: "context", Summary: "Gather the code and the memories that a task needs, within a token budget.", Callers: Person | Agent}, (*Engine).Context),
 		define(Spec{Name: "map", Summary: "Outline the modules, their public interfaces and dependencies.", Callers: Person | Agent}, (*Engine).Modules),
 		define(Spec{Name: "find", Summary: "Find symbols by name or by words of their name.", Callers: Person | Agent}, (*Engine).Find),
 		define(Spec{Name: "show", Summary: "Quote a symbol's source, and say who calls, writes or reads it.", Callers: Person | Agent}, (*Engine).Show),

@@ -18,6 +18,7 @@ func families() []family {
 	return []family{
 		// The code map.
 		{"Code", []*cobra.Command{
+			contextCommand(),
 			mapCommand(),
 			findCommand(),
 			showCommand(),

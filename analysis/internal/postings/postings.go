@@ -1,4 +1,4 @@
-// Package postings indexes the words of one file by the definition they stand in.
+// Package postings indexes the words of one file by the passage they stand in.
 //
 // There is no index across files. Looking a task's terms up in each file's own
 // table takes about a millisecond for a thousand files, and an edit costs nothing
@@ -6,7 +6,7 @@
 package postings
 
 import (
-	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -23,49 +23,57 @@ type Term uint32
 // TermOf returns the hash of a term from package terms.
 func TermOf(term string) Term { return Term(xxh3.HashString(term)) }
 
-// An Index says which terms stand in which of a file's units. A unit is a
-// definition without the units inside it; the file's own unit holds what is left.
+// An Index says which terms stand in which of a file's passages.
 type Index struct {
 	Terms    []Term   // sorted
 	Ends     []uint32 // where each term's postings end
 	Postings []Posting
-	Lengths  []uint32 // how many terms each definition's unit holds
+	Passages []Passage
 }
 
-// A Posting says how one term occurs in one unit.
+// A Posting says how one term occurs in one passage.
 type Posting uint32
 
 const (
-	countBits = 7
-	maxCount  = 1<<countBits - 1
-	inName    = 1 << countBits
-	unitShift = countBits + 1
+	countBits    = 7
+	maxCount     = 1<<countBits - 1
+	inName       = 1 << countBits
+	passageShift = countBits + 1
 )
 
-// Unit returns the definition that holds the term.
-func (p Posting) Unit() lang.DefID { return lang.DefID(p >> unitShift) }
+// Passage returns an index into [Index.Passages].
+func (p Posting) Passage() int { return int(p >> passageShift) }
 
-// Count returns how often the term stands in the unit's text.
+// Count returns how often the term stands in the passage.
 func (p Posting) Count() int { return int(p & maxCount) }
 
-// InName reports whether the term is part of the unit's name.
+// InName reports whether the term is part of a name that the passage defines.
 func (p Posting) InName() bool { return p&inName != 0 }
 
 // Of returns the postings of a term.
 func (x *Index) Of(term Term) []Posting {
-	i, ok := slices.BinarySearch(x.Terms, term)
-	if !ok {
-		return nil
+	// Hashes are spread evenly, so a term lies close to where its value suggests.
+	i := int(uint64(term) * uint64(len(x.Terms)) >> 32)
+	for i > 0 && x.Terms[i-1] >= term {
+		i--
 	}
-	if i == 0 {
+	for i < len(x.Terms) && x.Terms[i] < term {
+		i++
+	}
+	switch {
+	case i == len(x.Terms) || x.Terms[i] != term:
+		return nil
+	case i == 0:
 		return x.Postings[:x.Ends[0]]
 	}
 	return x.Postings[x.Ends[i-1]:x.Ends[i]]
 }
 
-// IsUnit reports whether a definition is searched on its own. Fields count
-// towards their type, with which they are quoted.
-func IsUnit(def *lang.Def) bool { return !def.Is(lang.Hidden) && def.Kind != lang.Field }
+// At returns the index of the passage that holds a line.
+func (x *Index) At(line int) int {
+	i, _ := slices.BinarySearchFunc(x.Passages, line, func(p Passage, line int) int { return int(p.Last) - line })
+	return min(i, len(x.Passages)-1)
+}
 
 // An indexer remembers how words split, which costs far more than looking them up.
 type indexer struct {
@@ -73,12 +81,11 @@ type indexer struct {
 	termIDs map[Term]uint32
 	terms   []termState
 	entries []uint64 // a term, then a posting
-	lengths []uint32
 }
 
 type termState struct {
 	term  Term
-	entry int // its latest entry, if that is still of this term and unit
+	entry int // its latest entry, if that is still of this term and passage
 }
 
 // maxWords bounds an indexer's memory.
@@ -88,53 +95,40 @@ var indexers = sync.Pool{New: func() any {
 	return &indexer{words: map[string][]uint32{}, termIDs: map[Term]uint32{}}
 }}
 
-// Build indexes a file. Its base name counts as the name of its own unit.
-func Build(name, text string, facts *lang.Facts) Index {
+// Build indexes a file.
+func Build(text string, facts *lang.Facts) Index {
+	index := Index{Passages: cut(text, facts)}
+	if len(index.Passages) == 0 {
+		return index
+	}
 	x := indexers.Get().(*indexer)
-	x.entries, x.lengths = x.entries[:0], make([]uint32, len(facts.Defs))
-	stem, _, _ := strings.Cut(strings.TrimLeft(name, "."), ".")
-	x.add(stem, lang.FileDef, inName)
-
-	var units []lang.DefID
+	x.entries = x.entries[:0]
+	for i := range index.Passages {
+		p, end := &index.Passages[i], uint32(len(text))
+		if int(p.Last) < len(facts.Lines) {
+			end = facts.Lines[p.Last]
+		}
+		p.Length = uint16(min(x.add(text[facts.Lines[p.First-1]:end], i, 1), math.MaxUint16))
+	}
 	for id := 1; id < len(facts.Defs); id++ {
-		if def := &facts.Defs[id]; IsUnit(def) {
-			units = append(units, lang.DefID(id))
-			x.add(facts.Text(def.Name), lang.DefID(id), inName)
+		if def := &facts.Defs[id]; !def.Is(lang.Hidden) && def.Kind != lang.Alias {
+			at := index.At(facts.Line(def.NameAt))
+			x.add(facts.Text(def.Name), at, inName)
+			if p := &index.Passages[at]; p.Def == lang.DefID(id) {
+				p.Role = Head
+			}
 		}
 	}
-	slices.SortStableFunc(units, func(a, b lang.DefID) int {
-		return cmp.Compare(facts.Defs[a].Span.Start, facts.Defs[b].Span.Start)
-	})
-	offset := uint32(0)
-	addUpTo := func(end uint32, unit lang.DefID) {
-		if end > offset {
-			x.add(text[offset:end], unit, 1)
-			offset = end
-		}
-	}
-	open := []lang.DefID{lang.FileDef}
-	for _, id := range units {
-		start := facts.Defs[id].Span.Start
-		for len(open) > 1 && facts.Defs[open[len(open)-1]].Span.End <= start {
-			addUpTo(facts.Defs[open[len(open)-1]].Span.End, open[len(open)-1])
-			open = open[:len(open)-1]
-		}
-		addUpTo(start, open[len(open)-1])
-		open = append(open, id)
-	}
-	for _, id := range slices.Backward(open) {
-		addUpTo(facts.Defs[id].Span.End, id)
-	}
-
-	index := x.finish()
+	x.finish(&index)
 	if len(x.words) < maxWords {
 		indexers.Put(x)
 	}
 	return index
 }
 
-// add records the terms of a text, with either a count of one or the mark inName.
-func (x *indexer) add(text string, unit lang.DefID, occurrence Posting) {
+// add records the terms of a text, with either a count of one or the mark
+// inName, and returns how many there were.
+func (x *indexer) add(text string, passage int, occurrence Posting) (length int) {
 	for word := range terms.Words(text) {
 		if len(word) < 2 {
 			continue
@@ -143,11 +137,11 @@ func (x *indexer) add(text string, unit lang.DefID, occurrence Posting) {
 		if !known {
 			ids = x.learn(word)
 		}
-		x.lengths[unit] += uint32(len(ids) * occurrence.Count())
+		length += len(ids)
 		for _, id := range ids {
 			state := &x.terms[id]
-			entry := uint64(state.term)<<32 | uint64(unit)<<unitShift
-			if state.entry < len(x.entries) && x.entries[state.entry]>>unitShift == entry>>unitShift {
+			entry := uint64(state.term)<<32 | uint64(passage)<<passageShift
+			if state.entry < len(x.entries) && x.entries[state.entry]>>passageShift == entry>>passageShift {
 				x.entries[state.entry] = entry | uint64(merge(Posting(x.entries[state.entry]), occurrence))
 			} else {
 				state.entry = len(x.entries)
@@ -155,6 +149,7 @@ func (x *indexer) add(text string, unit lang.DefID, occurrence Posting) {
 			}
 		}
 	}
+	return length
 }
 
 func (x *indexer) learn(word string) []uint32 {
@@ -177,11 +172,11 @@ func merge(a, b Posting) Posting {
 	return (a|b)&^maxCount | Posting(min(a.Count()+b.Count(), maxCount))
 }
 
-func (x *indexer) finish() Index {
+func (x *indexer) finish(index *Index) {
 	slices.Sort(x.entries)
-	index := Index{Lengths: x.lengths, Postings: make([]Posting, 0, len(x.entries))}
+	index.Postings = make([]Posting, 0, len(x.entries))
 	for i, entry := range x.entries {
-		if i > 0 && x.entries[i-1]>>unitShift == entry>>unitShift {
+		if i > 0 && x.entries[i-1]>>passageShift == entry>>passageShift {
 			last := &index.Postings[len(index.Postings)-1]
 			*last = merge(*last, Posting(entry))
 		} else {
@@ -192,5 +187,4 @@ func (x *indexer) finish() Index {
 			index.Ends = append(index.Ends, uint32(len(index.Postings)))
 		}
 	}
-	return index
 }

@@ -1,0 +1,121 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ctx-lsp/ctx-lsp/analysis/internal/postings"
+	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/internal/rank"
+)
+
+// A Match is a passage that a task may have to change: a short definition, a part
+// of a long one, or what stands between definitions.
+type Match struct {
+	// Symbol is the definition that holds the passage, or else the file.
+	Symbol             SymbolID
+	Path               string
+	StartLine, EndLine int
+	Size               int // in bytes
+	// Chance estimates the share of the task's edits that fall in the passage,
+	// and FileChance the share that fall anywhere in its file.
+	Chance, FileChance float64
+
+	file    *candidate
+	passage int
+}
+
+// minChance is where a passage stops being worth a look.
+const minChance = 1e-5
+
+// Locate returns the passages where a task's work most likely is, best first.
+// The task is a sentence or a whole bug report, in English or Chinese; the names,
+// paths, stack traces and messages in it all count. Open lists files that the
+// task is known to be about. It fails only with [ErrChanged].
+func (s *Snapshot) Locate(task string, open ...string) ([]Match, error) {
+	candidates, err := s.gather(task, open)
+	if err != nil {
+		return nil, err
+	}
+	var matches []Match
+	for i, fileChance := range rank.FileChances(evidenceOf(candidates)) {
+		c := candidates[i]
+		if fileChance < minChance {
+			continue
+		}
+		for at, chance := range c.evidence.PassageChances() {
+			if p := &c.words.Passages[at]; fileChance*chance >= minChance {
+				span := c.span(p)
+				matches = append(matches, Match{
+					Symbol: c.IDs[p.Def], Path: c.Path, StartLine: int(p.First), EndLine: int(p.Last), Size: int(span.End - span.Start),
+					Chance: fileChance * chance, FileChance: fileChance, file: c, passage: at,
+				})
+			}
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(b.Chance, a.Chance) })
+	return matches, nil
+}
+
+// Evidence returns what [Snapshot.Locate] weighs, for the program that fits the weights.
+func (s *Snapshot) Evidence(task string) ([]*rank.File, error) {
+	candidates, err := s.gather(task, nil)
+	return evidenceOf(candidates), err
+}
+
+func evidenceOf(candidates []*candidate) []*rank.File {
+	files := make([]*rank.File, len(candidates))
+	for i, c := range candidates {
+		files[i] = &c.evidence
+	}
+	return files
+}
+
+func (f *file) span(p *postings.Passage) lang.Span {
+	if int(p.Last) < len(f.facts.Lines) {
+		return lang.Span{Start: f.facts.Lines[p.First-1], End: f.facts.Lines[p.Last]}
+	}
+	return lang.Span{Start: f.facts.Lines[p.First-1], End: f.facts.Defs[lang.FileDef].Span.End}
+}
+
+// Reason says in words why the passage was chosen.
+func (m Match) Reason() string {
+	c := m.file
+	signals := &c.evidence.Passages[m.passage].Signals
+	var reasons []string
+	say := func(holds bool, reason string) {
+		if holds {
+			reasons = append(reasons, reason)
+		}
+	}
+	say(signals[rank.HoldsLine] > 0, "the task points at this line")
+	say(signals[rank.Named] > 0, "the task names it")
+	say(signals[rank.Quoted] >= 0.4, "the task quotes it")
+	if words := c.matchedWords(m.passage); len(words) > 0 {
+		reasons = append(reasons, fmt.Sprintf("matches %s", strings.Join(words, ", ")))
+	}
+	say(signals[rank.IsImports] > 0, "imports of a likely file")
+	say(signals[rank.UsedByMatch] >= 0.5, "used by matching code")
+	say(signals[rank.UsedByTest] >= 0.5, "used by a matching test")
+	say(c.open, "in a file that was given")
+	say(c.evidence.Signals[rank.PathNamed] > 0 && signals[rank.HoldsLine] == 0, "the task names its file")
+	say(len(reasons) == 0, "in a likely file")
+	return strings.Join(reasons, "; ")
+}
+
+// matchedWords returns the task's words that count most in a passage.
+func (c *candidate) matchedWords(passage int) (words []string) {
+	const shown = 4
+	found := slices.DeleteFunc(slices.Clone(c.hits), func(h hit) bool {
+		return !slices.ContainsFunc(h.postings, func(p postings.Posting) bool { return p.Passage() == passage })
+	})
+	slices.SortStableFunc(found, func(a, b hit) int { return cmp.Compare(b.All*b.passageRarity, a.All*a.passageRarity) })
+	for _, h := range found {
+		if len(words) < shown && !slices.Contains(words, h.Word) {
+			words = append(words, h.Word)
+		}
+	}
+	return words
+}

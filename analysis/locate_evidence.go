@@ -1,0 +1,255 @@
+package analysis
+
+import (
+	"cmp"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ctx-lsp/ctx-lsp/analysis/internal/postings"
+	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/internal/parallel"
+	"github.com/ctx-lsp/ctx-lsp/internal/rank"
+	"github.com/ctx-lsp/ctx-lsp/internal/terms"
+)
+
+// A candidate is a file that is examined passage by passage.
+type candidate struct {
+	*file
+	glance
+	folder   string
+	hits     []hit
+	passages []passageScores
+	defs     []defScores
+	evidence rank.File
+}
+
+// A hit is a term of the task that stands in a file.
+type hit struct {
+	*term
+	postings []postings.Posting
+}
+
+type passageScores struct {
+	match reading
+	local reading // by each term's rarity within the file
+	name  reading // against the names that it defines
+	heat  float32 // how sure it is to be relevant, from 0 to 1, before links are followed
+}
+
+type defScores struct {
+	match                   reading
+	name                    reading
+	length                  float32
+	named, titled, byWord   float32
+	heat                    float32
+	usedByMatch, usedByTest float32
+	holdsLine               float32
+}
+
+// examine fills in the evidence of the candidates.
+func (q *search) examine() error {
+	parallel.For(len(q.candidates), func(i int) { q.scorePassages(q.candidates[i]) })
+	q.findNamed()
+	var bestPassage reading
+	for _, c := range q.sources() {
+		for i := range c.passages {
+			bestPassage.raise(c.passages[i].match)
+		}
+	}
+	if err := q.findPhrases(bestPassage.all); err != nil {
+		return err
+	}
+	for _, c := range q.candidates {
+		c.warm(bestPassage.all)
+	}
+	q.followLinks()
+	importance := q.importance()
+	parallel.For(len(q.candidates), func(i int) {
+		q.describePassages(q.candidates[i], bestPassage.all, importance)
+		q.describeFile(q.candidates[i], importance)
+	})
+	q.compareFiles()
+	return nil
+}
+
+// sources returns the candidates that set the standard for the others.
+func (q *search) sources() []*candidate {
+	sources := slices.DeleteFunc(slices.Clone(q.candidates), func(c *candidate) bool { return c.class != sourceFile })
+	if len(sources) == 0 {
+		return q.candidates
+	}
+	return sources
+}
+
+func (q *search) scorePassages(c *candidate) {
+	passages := c.words.Passages
+	c.passages, c.defs = make([]passageScores, len(passages)), make([]defScores, len(c.facts.Defs))
+	c.evidence = rank.File{Path: c.Path, Passages: make([]rank.Passage, len(passages))}
+	for i := range passages {
+		c.defs[passages[i].Def].length += float32(passages[i].Length)
+	}
+	for _, counted := range c.counts {
+		t := &q.terms[counted.term]
+		found := c.words.Of(t.hash)
+		c.hits = append(c.hits, hit{t, found})
+		local := float32(math.Sqrt(float64(t.passageRarity * rarity(len(found), len(passages)))))
+		inDef := float32(0)
+		for i, posting := range found {
+			p, scores := &passages[posting.Passage()], &c.passages[posting.Passage()]
+			frequency := saturate(float32(posting.Count()), float32(p.Length)/q.meanPassageLength, 0.9, 0.3)
+			scores.match.add(t, t.passageRarity*frequency)
+			scores.local.add(t, local*frequency)
+			if posting.InName() {
+				scores.name.add(t, t.passageRarity)
+				if p.Role == postings.Head {
+					c.defs[p.Def].name.add(t, t.passageRarity)
+				}
+			}
+			if inDef += float32(posting.Count()); i+1 == len(found) || passages[found[i+1].Passage()].Def != p.Def {
+				if def := &c.defs[p.Def]; p.Def != lang.FileDef && !c.facts.Defs[p.Def].Kind.IsType() {
+					def.match.add(t, local*saturate(inDef, def.length/q.meanPassageLength, 1.2, 0.4))
+				}
+				inDef = 0
+			}
+		}
+	}
+}
+
+// findNamed marks the definitions that the task names. Namesakes share the credit.
+func (q *search) findNamed() {
+	type mention struct {
+		*candidate
+		def  lang.DefID
+		name rank.Name
+		fit  float32
+	}
+	var mentions []mention
+	total := map[rank.Name]float32{}
+	for _, c := range q.candidates {
+		best := map[rank.Name]float32{}
+		for id, def := range c.visible() {
+			if id == lang.FileDef || def.Kind == lang.Section || def.Kind == lang.Alias ||
+				c.passages[c.words.At(c.facts.Line(def.NameAt))].name.all == 0 {
+				continue
+			}
+			for _, name := range q.names[terms.Key(c.name(id))] {
+				fit := c.fit(id, name)
+				mentions, best[name] = append(mentions, mention{c, id, name, fit}), max(best[name], fit)
+			}
+		}
+		if c.class == sourceFile {
+			for name, fit := range best {
+				total[name] += fit
+			}
+		}
+	}
+	for _, m := range mentions {
+		credit := m.fit / float32(math.Sqrt(float64(max(total[m.name], 1))))
+		// A field, or a short declaration, speaks for the passage that holds it.
+		def := &m.defs[m.def]
+		signals := &m.evidence.Passages[m.words.At(m.facts.Line(m.facts.Defs[m.def].NameAt))].Signals
+		switch {
+		case !m.name.AsCode:
+			def.byWord = max(def.byWord, credit)
+		case m.name.InTitle:
+			def.titled = max(def.titled, credit)
+			fallthrough
+		default:
+			def.named = max(def.named, credit)
+		}
+		signals[rank.Named] = max(signals[rank.Named], def.named)
+		signals[rank.Titled] = max(signals[rank.Titled], def.titled)
+	}
+}
+
+// fit says how well a definition answers to a name with the same key, from 0 to 1.
+func (c *candidate) fit(id lang.DefID, name rank.Name) float32 {
+	def, fit := &c.facts.Defs[id], float32(0.7)
+	if name.Qualifier != "" && (strings.EqualFold(name.Qualifier, c.ownerName(def)) ||
+		strings.EqualFold(name.Qualifier, subjectOf(c.Path)) || name.Qualifier == path.Base(path.Dir(c.Path))) {
+		fit = 1
+	}
+	if c.name(id) != name.Text {
+		fit *= 0.6
+	}
+	if def.Kind == lang.Field {
+		fit *= 0.6
+	}
+	return fit
+}
+
+// findPhrases reads the passages that match well, for what the task quotes.
+func (q *search) findPhrases(bestMatch float32) error {
+	if len(q.query.Phrases) == 0 {
+		return nil
+	}
+	type site struct {
+		*candidate
+		at      int
+		phrases []uint64
+	}
+	var sites []site
+	for _, c := range q.candidates {
+		for i := range c.passages {
+			if c.passages[i].match.all > bestMatch/5 {
+				sites = append(sites, site{candidate: c, at: i})
+			}
+		}
+	}
+	const maxSites = 200
+	slices.SortStableFunc(sites, func(a, b site) int { return cmp.Compare(b.passages[b.at].match.all, a.passages[a.at].match.all) })
+	sites = sites[:min(len(sites), maxSites)]
+	holders := map[uint64]int{}
+	for i, s := range sites {
+		text, err := q.text(s.file)
+		if err != nil {
+			return err
+		}
+		span := s.span(&s.words.Passages[s.at])
+		sites[i].phrases = q.query.Phrases.In(text[span.Start:span.End], nil)
+		for _, phrase := range sites[i].phrases {
+			holders[phrase]++
+		}
+	}
+	for _, s := range sites {
+		var count float32
+		for _, phrase := range s.phrases {
+			count += 1 / float32(holders[phrase])
+		}
+		s.evidence.Passages[s.at].Signals[rank.Quoted] = count / (count + 3)
+	}
+	return nil
+}
+
+// warm works out which of a file's passages and definitions are plainly relevant.
+func (c *candidate) warm(bestMatch float32) {
+	for _, p := range c.places {
+		if p.line > 0 && p.line <= len(c.facts.Lines) {
+			at, strength := c.words.At(p.line), p.strength*nearness(p.depth)
+			signals, def := &c.evidence.Passages[at].Signals, &c.defs[c.words.Passages[at].Def]
+			signals[rank.HoldsLine], def.holdsLine = max(signals[rank.HoldsLine], strength), max(def.holdsLine, strength)
+		}
+	}
+	for i := range c.passages {
+		id := c.words.Passages[i].Def
+		match, def := min(ratio(c.passages[i].match.all, bestMatch), 1), &c.defs[id]
+		c.passages[i].heat = max(match*match*match, def.named*0.7, def.titled)
+		if id != lang.FileDef {
+			def.heat = max(def.heat, c.passages[i].heat)
+		}
+	}
+}
+
+// nearness falls from 1 with a frame's distance from the top of its trace.
+func nearness(depth int) float32 { return 3 / float32(3+depth) }
+
+func logOf[N int | uint8 | float32](n N) float32 { return float32(math.Log1p(float64(n))) }
+
+func flag(holds bool) float32 {
+	if holds {
+		return 1
+	}
+	return 0
+}

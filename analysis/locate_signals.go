@@ -1,0 +1,237 @@
+package analysis
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ctx-lsp/ctx-lsp/analysis/internal/link"
+	"github.com/ctx-lsp/ctx-lsp/analysis/internal/postings"
+	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/internal/rank"
+	"github.com/ctx-lsp/ctx-lsp/internal/terms"
+)
+
+// followLinks passes heat between candidates, along their calls and references.
+func (q *search) followLinks() {
+	places := q.places()
+	for _, c := range q.candidates {
+		used := map[uint32]bool{}
+		for _, e := range q.linksOf(c.index).Edges {
+			if e.Kind == link.Unresolved || e.Kind == link.MemberOf {
+				continue
+			}
+			to := places[e.To]
+			used[to.file] = true
+			target := q.byIndex[int(to.file)]
+			if target == nil || e.Kind == link.Import || target == c && to.def == e.From {
+				continue
+			}
+			at, def := c.words.At(c.facts.Line(e.At)), &target.defs[to.def]
+			heat, signals := c.passages[at].heat, &c.evidence.Passages[at].Signals
+			if c.test {
+				def.usedByTest = max(def.usedByTest, heat)
+				raise(&target.evidence.Signals[rank.UsedByTests], heat)
+			} else {
+				def.usedByMatch = max(def.usedByMatch, heat)
+				raise(&target.evidence.Signals[rank.UsedByMatches], heat*flag(target != c))
+			}
+			raise(&signals[rank.UsesMatch], max(def.heat, def.named))
+			raise(&c.evidence.Signals[rank.UsesMatches], max(def.heat, def.named)*flag(target != c))
+		}
+		c.evidence.Signals[rank.FileUses] = logOf(len(used))
+	}
+}
+
+func raise(signal *float32, to float32) { *signal = max(*signal, to) }
+
+func (q *search) describePassages(c *candidate, bestOverall float32, importance []float32) {
+	var best passageScores
+	var bestDef defScores
+	order := make([]int, len(c.passages))
+	for i := range c.passages {
+		order[i] = i
+		best.match.raise(c.passages[i].match)
+		best.local.raise(c.passages[i].local)
+	}
+	for i := range c.defs {
+		bestDef.match.raise(c.defs[i].match)
+		bestDef.name.raise(c.defs[i].name)
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(c.passages[b].local.all, c.passages[a].local.all) })
+	place := 0
+	for n, i := range order {
+		p, scores, evidence := &c.words.Passages[i], &c.passages[i], &c.evidence.Passages[i]
+		def, defScores := &c.facts.Defs[p.Def], &c.defs[p.Def]
+		if n > 0 && scores.local.all < c.passages[order[n-1]].local.all {
+			place = n
+		}
+		evidence.First, evidence.Last = int(p.First), int(p.Last)
+		s := &evidence.Signals
+		s[rank.Match] = ratio(scores.match.all, best.match.all)
+		s[rank.LocalMatch] = ratio(scores.local.all, best.local.all)
+		s[rank.TitleMatch] = ratio(scores.local.title, best.local.title)
+		s[rank.CodeMatch] = ratio(scores.local.code, best.local.code)
+		s[rank.OverallMatch] = min(ratio(scores.match.all, bestOverall), 1)
+		s[rank.Rank] = logOf(place)
+		s[rank.NoMatch] = flag(scores.match.all == 0)
+		s[rank.NextMatch] = ratio(max(c.localMatch(i-1), c.localMatch(i+1)), best.local.all)
+		s[rank.DefMatch], s[rank.DefTitleMatch] = s[rank.LocalMatch], s[rank.TitleMatch]
+		if defScores.match.all > 0 {
+			s[rank.DefMatch] = ratio(defScores.match.all, bestDef.match.all)
+			s[rank.DefTitleMatch] = ratio(defScores.match.title, bestDef.match.title)
+		}
+		// What is said of a type's name says little of the code between its methods.
+		if !def.Kind.IsType() || p.Role == postings.Head {
+			s[rank.NameMatch] = ratio(defScores.name.all, bestDef.name.all)
+			if defScores.name.all > 0 {
+				s[rank.NameCover], s[rank.NameTitleCover] = q.cover(c.name(p.Def))
+			}
+			raise(&s[rank.Named], defScores.named)
+			raise(&s[rank.Titled], defScores.titled)
+			s[rank.NamedByWord], s[rank.DefHoldsLine] = defScores.byWord, defScores.holdsLine
+		}
+		s[rank.OwnerNamed] = max(c.defs[def.Parent].named, c.defs[def.Parent].byWord)
+		if def.Owner != 0 {
+			s[rank.OwnerNamed] = flag(len(q.names[terms.Key(c.ownerName(def))]) > 0) / 2
+		}
+		s[rank.UsedByMatch], s[rank.UsedByTest] = defScores.usedByMatch, defScores.usedByTest
+		s[rank.Importance] = logOf(1000 * importance[c.IDs[p.Def]])
+		s[rank.IsLast] = flag(i == len(c.passages)-1)
+		c.describeShape(p, s)
+	}
+}
+
+func (c *candidate) localMatch(passage int) float32 {
+	if passage < 0 || passage >= len(c.passages) {
+		return 0
+	}
+	return c.passages[passage].local.all
+}
+
+// describeShape fills in the signals that do not depend on the task.
+func (c *candidate) describeShape(p *postings.Passage, s *[rank.PassageSignals]float32) {
+	def := &c.facts.Defs[p.Def]
+	s[rank.CodeLines], s[rank.CommentLines], s[rank.Branches] = logOf(p.Code), logOf(p.Comments), logOf(p.Branches)
+	if def.Kind.IsCallable() {
+		s[rank.DefLines] = logOf(c.lastLine(def.Span) - c.facts.Line(def.NameAt))
+	}
+	s[rank.IsHead], s[rank.IsDoc], s[rank.IsImports] = flag(p.Role == postings.Head), flag(p.Role == postings.Doc), flag(p.Role == postings.Imports)
+	s[rank.IsTopLevel] = flag(p.Def == lang.FileDef && p.Role == postings.Body)
+	s[rank.IsType], s[rank.IsData], s[rank.IsConstructor] = flag(def.Kind.IsType()), flag(def.Kind.IsData()), flag(def.Kind == lang.Constructor)
+	s[rank.IsPublic] = flag(p.Def != lang.FileDef && def.Is(lang.Public))
+}
+
+// cover returns how much of a name the task holds, and how much its title does, from 0 to 1.
+func (q *search) cover(name string) (inTask, inTitle float32) {
+	var parts float32
+	for word := range terms.Words(name) {
+		for _, part := range terms.Parts(word) {
+			if len(part) < 2 || terms.IsStopWord(part) {
+				continue
+			}
+			parts++
+			if t := q.byText[terms.Stem(part)]; t != nil {
+				inTask, inTitle = inTask+min(t.All, 1), inTitle+t.Title
+			}
+		}
+	}
+	return inTask / max(parts, 1), inTitle / max(parts, 1)
+}
+
+// matchPath scores the task against a part of a path.
+func (q *search) matchPath(text string) (match reading) {
+	found := terms.Of(text)
+	slices.Sort(found)
+	for _, text := range slices.Compact(found) {
+		if t := q.byText[text]; t != nil {
+			match.add(t, t.fileRarity)
+		}
+	}
+	return match
+}
+
+// describeFile fills in a file's signals. [search.compareFiles] turns its matches into shares.
+func (q *search) describeFile(c *candidate, importance []float32) {
+	s := &c.evidence.Signals
+	s[rank.FileMatch], s[rank.FileTitleMatch], s[rank.FileCodeMatch], s[rank.NamesMatch] = c.match.all, c.match.title, c.match.code, c.names.all
+	for _, h := range c.hits {
+		s[rank.FileTitleCover] += h.Title * h.fileRarity
+	}
+	var code, comments, branches int
+	for i, scores := range c.passages {
+		p := &c.words.Passages[i]
+		code, comments, branches = code+int(p.Code), comments+int(p.Comments), branches+int(p.Branches)
+		raise(&s[rank.SecondPassage], min(scores.match.all, s[rank.BestPassage]))
+		raise(&s[rank.BestPassage], scores.match.all)
+		raise(&s[rank.BestPassageTitle], scores.match.title)
+		raise(&s[rank.FileQuoted], c.evidence.Passages[i].Signals[rank.Quoted])
+	}
+	var weight float32
+	for id, def := range c.defs {
+		raise(&s[rank.BestName], def.name.all)
+		raise(&s[rank.BestNameTitle], def.name.title)
+		raise(&s[rank.DefinesNamed], def.named)
+		raise(&s[rank.DefinesTitled], def.titled)
+		raise(&s[rank.DefinesWord], def.byWord)
+		weight += importance[c.IDs[id]]
+	}
+	subject, folder := subjectOf(c.Path), q.matchPath(path.Dir(c.Path))
+	s[rank.BaseMatch], s[rank.FolderMatch], s[rank.FolderTitleMatch] = q.matchPath(subject).all, folder.all, folder.title
+	s[rank.BaseCover], s[rank.BaseTitleCover] = q.cover(subject)
+	s[rank.BaseSpelled] = q.spelled[terms.Key(subject)]
+	for _, p := range c.places {
+		raise(&s[rank.PathNamed], p.strength)
+		raise(&s[rank.InTrace], p.strength*nearness(p.depth)*flag(p.line > 0))
+	}
+	s[rank.FileSize], s[rank.FileBranches], s[rank.FileImportance] = logOf(code), logOf(branches), logOf(100*weight)
+	s[rank.FileComments] = ratio(float32(comments), float32(code+comments))
+	s[rank.Peripheral] = flag(isPeripheral(c.Path))
+	s[rank.Declarations] = flag(strings.Contains(c.Path, ".d.") || strings.HasSuffix(c.Path, ".pyi"))
+}
+
+// compareFiles fills in the signals that set a file against the other candidates.
+func (q *search) compareFiles() {
+	sources := q.sources()
+	for _, signal := range []int{
+		rank.FileMatch, rank.FileTitleMatch, rank.FileCodeMatch, rank.FileTitleCover, rank.BestPassage, rank.BestPassageTitle, rank.SecondPassage,
+		rank.NamesMatch, rank.BestName, rank.BestNameTitle, rank.BaseMatch, rank.FolderMatch, rank.FolderTitleMatch,
+	} {
+		var best float32
+		for _, c := range sources {
+			best = max(best, c.evidence.Signals[signal])
+		}
+		for _, c := range q.candidates {
+			c.evidence.Signals[signal] = min(ratio(c.evidence.Signals[signal], best), 1)
+		}
+	}
+	var bestSource, bestTest reading
+	for _, c := range q.candidates {
+		switch c.class {
+		case sourceFile:
+			bestSource.raise(c.match)
+		case testFile:
+			bestTest.raise(c.match)
+		}
+	}
+	for _, c := range q.candidates {
+		s, better := &c.evidence.Signals, 0
+		for _, other := range q.candidates {
+			switch {
+			case other == c:
+			case other.class == testFile && strings.EqualFold(subjectOf(other.Path), subjectOf(c.Path)):
+				raise(&s[rank.TwinTest], ratio(other.match.all, max(bestTest.all, bestSource.all)))
+			case other.class == sourceFile:
+				if other.match.all > c.match.all {
+					better++
+				}
+				if other.folder == c.folder {
+					raise(&s[rank.FolderPeers], other.evidence.Signals[rank.FileMatch])
+				}
+			}
+		}
+		s[rank.FileRank] = logOf(better)
+		c.evidence.Prior = q.prior(c, bestSource)
+	}
+}

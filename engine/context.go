@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/ctx-lsp/ctx-lsp/analysis"
+	"github.com/ctx-lsp/ctx-lsp/internal/pack"
+)
+
+// The default and the limits of a context request.
+const (
+	DefaultBudget = 8000
+	MaxBudget     = 2_000_000
+	MaxTaskSize   = 1 << 20 // bytes
+)
+
+// ContextRequest asks for the pack for a task. It needs a task, a file or a diff.
+type ContextRequest struct {
+	Task string `json:"task,omitempty"`
+	// Budget is the most tokens that the text may take. Zero means [DefaultBudget].
+	Budget int `json:"budget,omitempty"`
+	// Files are where the work is known to be: PATH, PATH:LINE or PATH:FIRST-LAST.
+	Files []string `json:"files,omitempty"`
+	// Diff starts from what has changed since Revision, which is HEAD by default.
+	Diff     bool   `json:"diff,omitempty"`
+	Revision string `json:"revision,omitempty"`
+	// System opens the pack. History, oldest first, takes the room that code and memories leave.
+	System  string `json:"system,omitempty"`
+	History []Turn `json:"history,omitempty"`
+}
+
+type (
+	// ContextResult is a pack: its text, and a record of what went into it.
+	ContextResult = pack.Pack
+	// PackItem is one part of a pack, with its source, its cost and why it was chosen.
+	PackItem = pack.Item
+	// Turn is one message of a conversation.
+	Turn = pack.Turn
+)
+
+// Context returns the code and the memories that a task needs, within a budget of tokens.
+func (e *Engine) Context(ctx context.Context, r ContextRequest) (*ContextResult, error) {
+	r.Task, r.Diff = strings.TrimSpace(r.Task), r.Diff || r.Revision != ""
+	switch {
+	case r.Task == "" && len(r.Files) == 0 && !r.Diff:
+		return nil, Invalidf("the task is empty; describe it, or give a file or a diff to start from")
+	case len(r.Task) > MaxTaskSize:
+		return nil, Invalidf("the task is longer than the limit of %d bytes", MaxTaskSize)
+	case r.Budget < 0 || r.Budget > MaxBudget:
+		return nil, Invalidf("the budget must be from 1 to %d tokens, not %d", MaxBudget, r.Budget)
+	}
+	result, err := withSnapshot(ctx, e, func(snap *analysis.Snapshot) (*ContextResult, error) {
+		in := pack.Input{Task: r.Task, Budget: cmp.Or(r.Budget, DefaultBudget), System: r.System, History: r.History}
+		for _, place := range r.Files {
+			if err := addPlace(&in, snap, place); err != nil {
+				return nil, err
+			}
+		}
+		return pack.Build(ctx, snap, in)
+	})
+	if tooSmall, ok := errors.AsType[*pack.TooSmallError](err); ok {
+		return nil, Invalidf("%v", tooSmall)
+	}
+	return result, err
+}
+
+// addPlace makes a pack start from PATH, PATH:LINE or PATH:FIRST-LAST.
+func addPlace(in *pack.Input, snap *analysis.Snapshot, place string) error {
+	path, first, last, hasLines := SplitPlace(place)
+	if _, isFile := snap.File(place); isFile {
+		path, hasLines = place, false
+	}
+	file, ok := snap.File(path)
+	if !ok {
+		_, err := snap.Text(path) // which says why the map lacks it
+		return err
+	}
+	switch {
+	case !hasLines:
+		in.Open = append(in.Open, path)
+	case first < 1 || last < first:
+		return Invalidf("%s: lines start at 1, and a range runs forwards", place)
+	case first > file.Lines+1: // an editor's cursor can stand after the last line end
+		return Invalidf("%s has %d lines, so there is no line %d", path, file.Lines, first)
+	case file.Lines > 0:
+		in.Focus = append(in.Focus, pack.Focus{Path: path, First: min(first, file.Lines), Last: min(last, file.Lines)})
+	}
+	return nil
+}
+
+// SplitPlace reads PATH:LINE or PATH:FIRST-LAST. Anything else is a path without lines.
+func SplitPlace(place string) (path string, first, last int, hasLines bool) {
+	colon := strings.LastIndexByte(place, ':')
+	from, to, isRange := strings.Cut(place[colon+1:], "-")
+	if !isRange {
+		to = from
+	}
+	first, firstErr := strconv.Atoi(from)
+	last, lastErr := strconv.Atoi(to)
+	if colon < 0 || firstErr != nil || lastErr != nil {
+		return place, 0, 0, false
+	}
+	return place[:colon], first, last, true
+}

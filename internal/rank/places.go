@@ -1,0 +1,74 @@
+package rank
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A Place is a file that a task names, perhaps in a stack trace or a link.
+type Place struct {
+	// Path has slashes. It may start anywhere, such as on another machine's disk.
+	Path string
+	Line int // or zero
+}
+
+const maxPlaces = 200
+
+// findPlaces returns what looks like a file's name. Frames come innermost first.
+func findPlaces(task string) (places []Place) {
+	var python []Place // whose traces run the other way
+	for line := range strings.Lines(task) {
+		fields := strings.FieldsFunc(line, func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(`./\_-$`, r) || unicode.Is(unicode.Han, r) && !strings.ContainsAny(line, `/\`)
+		})
+		for i, field := range fields {
+			name := strings.TrimRight(field, ".")
+			if ext := path.Ext(name); len(ext) < 2 || len(ext) > 8 || len(ext) == len(name) || !unicode.IsLetter(rune(ext[1])) {
+				continue
+			}
+			place := Place{Path: strings.ReplaceAll(name, `\`, "/")}
+			_, after, _ := strings.Cut(line, name)
+			for _, mark := range []string{":", "#L", `", line `, " line ", "("} {
+				if digits, ok := strings.CutPrefix(after, mark); ok {
+					place.Line = leadingNumber(digits)
+				}
+			}
+			if strings.HasSuffix(name, ".java") && i > 0 {
+				place.Path = inJavaPackage(fields[i-1], place.Path)
+			}
+			if place.Line > 0 && strings.HasSuffix(name, ".py") {
+				python = append(python, place)
+			} else {
+				places = append(places, place)
+			}
+		}
+	}
+	slices.Reverse(python)
+	places = append(python, places...)
+	return places[:min(len(places), maxPlaces)]
+}
+
+func leadingNumber(text string) (n int) {
+	for i := 0; i < min(len(text), 7) && '0' <= text[i] && text[i] <= '9'; i++ {
+		n = 10*n + int(text[i]-'0')
+	}
+	return n
+}
+
+// inJavaPackage turns the frame com.shop.Cart.add(Cart.java:7) into com/shop/Cart.java.
+func inJavaPackage(method, file string) string {
+	if pkg, _, ok := strings.Cut(method, "."+strings.TrimSuffix(file, ".java")); ok {
+		return strings.ReplaceAll(pkg, ".", "/") + "/" + file
+	}
+	return file
+}
+
+// SharedSegments returns how many trailing segments of a path agree with the place's.
+func (p Place) SharedSegments(file string) (n int) {
+	for named := p.Path; file != "" && named != "" && path.Base(file) == path.Base(named); n++ {
+		file, named = file[:max(strings.LastIndexByte(file, '/'), 0)], named[:max(strings.LastIndexByte(named, '/'), 0)]
+	}
+	return n
+}
