@@ -69,6 +69,11 @@ func (e *Engine) Usage(ctx context.Context, request UsageRequest) (*UsageResult,
 		}
 		o := result.Overview
 		result.Budget = &status
+		if request.Session == "" {
+			if err := addStrainedSessions(ctx, m, &status, o.Sessions); err != nil {
+				return nil, err
+			}
+		}
 		if len(request.By) == 0 {
 			result.Report = meter.Report{By: []string{"day"}, Rows: o.Days, Total: o.Total, UnpricedModels: o.UnpricedModels}
 			return result, nil
@@ -83,6 +88,27 @@ func (e *Engine) Usage(ctx context.Context, request UsageRequest) (*UsageResult,
 	}
 	result.Report = *report
 	return result, nil
+}
+
+// addStrainedSessions adds the budgets of those top sessions that are near their limit or past it.
+func addStrainedSessions(ctx context.Context, m *meter.Meter, status *meter.Status, sessions []meter.Row) error {
+	const topSessions = 5
+	if status.PerSession == (meter.Limit{}) {
+		return nil
+	}
+	for i := range sessions[:min(len(sessions), topSessions)] {
+		own, err := m.Status(ctx, sessions[i].Group[0])
+		if err != nil {
+			return err
+		}
+		for _, s := range own.Budgets {
+			isListed := slices.ContainsFunc(status.Budgets, func(other meter.Standing) bool { return other.Scope == s.Scope })
+			if s.Level != meter.LevelOK && !isListed {
+				status.Budgets = append(status.Budgets, s)
+			}
+		}
+	}
+	return nil
 }
 
 // completeSession expands the start of a session's id, which is all that the glance shows.

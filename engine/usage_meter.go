@@ -135,6 +135,20 @@ func (e *Engine) ImportTranscript(ctx context.Context, agent, path string) error
 	return err
 }
 
+// TagSession charges a session to the feature that CTX_LSP_FEATURE names, if it is set.
+// It is for processes that an agent starts, which have the agent's environment.
+func (e *Engine) TagSession(ctx context.Context, session string) error {
+	feature := strings.TrimSpace(os.Getenv("CTX_LSP_FEATURE"))
+	if feature == "" || session == "" {
+		return nil
+	}
+	m, err := e.Meter(ctx)
+	if err != nil {
+		return err
+	}
+	return m.TagSession(ctx, session, feature)
+}
+
 func (e *Engine) sendAlerts(ctx context.Context, m *meter.Meter, session string) {
 	if err := m.Alert(ctx, session); err != nil && ctx.Err() == nil {
 		e.warn(err.Error())

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/db"
+	"github.com/ctx-lsp/ctx-lsp/meter/internal/sqlrows"
 )
 
 // Records are packed into blocks, because SQLite spends microseconds on a row
@@ -62,7 +63,7 @@ func (l *sqliteLedger) transact(ctx context.Context, options *sql.TxOptions, run
 		return db.Explain(l.path, err)
 	}
 	defer tx.Rollback() //nolint:errcheck // It has nothing to do after a commit.
-	if err = run(&sqliteTx{tx: tx, statements: map[string]*sql.Stmt{}}); err == nil {
+	if err = run(&sqliteTx{tx: sqlrows.On(tx)}); err == nil {
 		err = tx.Commit()
 	}
 	switch {
@@ -75,9 +76,8 @@ func (l *sqliteLedger) transact(ctx context.Context, options *sql.TxOptions, run
 }
 
 type sqliteTx struct {
-	tx         *sql.Tx
-	statements map[string]*sql.Stmt
-	decoder    blockDecoder
+	tx      sqlrows.Tx
+	decoder blockDecoder
 }
 
 // Scan fetches blocks on another goroutine, since that takes as long as decoding them.
@@ -88,7 +88,7 @@ func (t *sqliteTx) Scan(from, to time.Time, visit func(*Record)) error {
 	go func() {
 		defer close(blocks)
 		var block []byte
-		fetchErr = t.query(query, []any{from.UnixMilli(), to.UnixMilli()}, []any{&block}, func() error {
+		fetchErr = t.tx.Each(query, []any{from.UnixMilli(), to.UnixMilli()}, []any{&block}, func() error {
 			blocks <- block
 			return nil
 		})
@@ -129,10 +129,10 @@ func (t *sqliteTx) Entries(kind string, keys ...string) (map[string][]byte, erro
 	}
 	const query = `SELECT key, value FROM meter_entries WHERE kind = ?`
 	if len(keys) == 0 {
-		return entries, t.query(query, []any{kind}, []any{&key, &value}, keep)
+		return entries, t.tx.Each(query, []any{kind}, []any{&key, &value}, keep)
 	}
 	for _, wanted := range keys {
-		if err := t.query(query+` AND key = ?`, []any{kind, wanted}, []any{&key, &value}, keep); err != nil {
+		if err := t.tx.Each(query+` AND key = ?`, []any{kind, wanted}, []any{&key, &value}, keep); err != nil {
 			return nil, err
 		}
 	}
@@ -143,9 +143,9 @@ func (t *sqliteTx) SetEntries(kind string, entries map[string][]byte) error {
 	for key, value := range entries {
 		var err error
 		if value == nil {
-			err = t.exec(`DELETE FROM meter_entries WHERE kind = ? AND key = ?`, kind, key)
+			err = t.tx.Exec(`DELETE FROM meter_entries WHERE kind = ? AND key = ?`, kind, key)
 		} else {
-			err = t.exec(`INSERT OR REPLACE INTO meter_entries VALUES (?, ?, ?)`, kind, key, value)
+			err = t.tx.Exec(`INSERT OR REPLACE INTO meter_entries VALUES (?, ?, ?)`, kind, key, value)
 		}
 		if err != nil {
 			return err
@@ -156,48 +156,7 @@ func (t *sqliteTx) SetEntries(kind string, entries map[string][]byte) error {
 
 func (t *sqliteTx) visitBlocks(visit func(*Record), query string, args ...any) error {
 	var block sql.RawBytes
-	return t.query(query, args, []any{&block}, func() error { return t.decoder.decode(block, visit) })
-}
-
-// query scans each row into columns and then calls each.
-func (t *sqliteTx) query(query string, args, columns []any, each func() error) error {
-	statement, err := t.prepare(query)
-	if err != nil {
-		return err
-	}
-	rows, err := statement.Query(args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(columns...); err != nil {
-			return err
-		}
-		if err := each(); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
-func (t *sqliteTx) exec(query string, args ...any) error {
-	statement, err := t.prepare(query)
-	if err == nil {
-		_, err = statement.Exec(args...)
-	}
-	return err
-}
-
-func (t *sqliteTx) prepare(query string) (*sql.Stmt, error) {
-	if statement, ok := t.statements[query]; ok {
-		return statement, nil
-	}
-	statement, err := t.tx.Prepare(query)
-	if err == nil {
-		t.statements[query] = statement
-	}
-	return statement, err
+	return t.tx.Each(query, args, []any{&block}, func() error { return t.decoder.decode(block, visit) })
 }
 
 func quarterOf(t time.Time) int64 { return t.Unix() / (15 * 60) }

@@ -50,7 +50,7 @@ func (t *sqliteTx) blocksHolding(records []Record) ([]int64, error) {
 	}
 	var blocks []int64
 	var block int64
-	err := t.query(query, []any{arg}, []any{&block}, func() error {
+	err := t.tx.Each(query, []any{arg}, []any{&block}, func() error {
 		blocks = append(blocks, block)
 		return nil
 	})
@@ -90,7 +90,7 @@ func (t *sqliteTx) appendRecords(fresh []Record) error {
 	var id int64
 	var last []Record
 	var data sql.RawBytes
-	err := t.query(`SELECT id, records FROM meter_blocks ORDER BY id DESC LIMIT 1`, nil, []any{&id, &data}, func() (err error) {
+	err := t.tx.Each(`SELECT id, records FROM meter_blocks ORDER BY id DESC LIMIT 1`, nil, []any{&id, &data}, func() (err error) {
 		last, err = t.decoder.appendAll(make([]Record, 0, blockLen), data)
 		return err
 	})
@@ -120,7 +120,7 @@ type place struct{ request, block int64 }
 // index inserts with one statement and in order, so that each page is journalled and visited once.
 func (t *sqliteTx) index(places []place) error {
 	if len(places) == 1 {
-		return t.exec(`INSERT INTO meter_requests VALUES (?, ?)`, places[0].request, places[0].block)
+		return t.tx.Exec(`INSERT INTO meter_requests VALUES (?, ?)`, places[0].request, places[0].block)
 	}
 	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.request, b.request) })
 	object := append(make([]byte, 0, 32*len(places)), '{')
@@ -129,7 +129,7 @@ func (t *sqliteTx) index(places []place) error {
 		object = append(strconv.AppendInt(object, p.block, 10), ',')
 	}
 	object[len(object)-1] = '}'
-	return t.exec(`INSERT INTO meter_requests SELECT CAST(key AS INTEGER), value FROM json_each(?)`, string(object))
+	return t.tx.Exec(`INSERT INTO meter_requests SELECT CAST(key AS INTEGER), value FROM json_each(?)`, string(object))
 }
 
 func (t *sqliteTx) writeBlock(id int64, records []Record) error {
@@ -138,7 +138,7 @@ func (t *sqliteTx) writeBlock(id int64, records []Record) error {
 		millis := records[i].Time.UnixMilli()
 		first, last = min(first, millis), max(last, millis)
 	}
-	return t.exec(`INSERT OR REPLACE INTO meter_blocks VALUES (?, ?, ?, ?)`, id, first, last, encodeBlock(records))
+	return t.tx.Exec(`INSERT OR REPLACE INTO meter_blocks VALUES (?, ?, ?, ?)`, id, first, last, encodeBlock(records))
 }
 
 func (t *sqliteTx) readRecords(query string, args ...any) ([]Record, error) {
@@ -208,7 +208,7 @@ func (t *sqliteTx) applySums(changes sumChanges) error {
 				records = append(records, Record{Time: beginning(), Labels: labels, Priced: s.priced, Usage: s.usage, Cost: s.cost})
 			}
 		}
-		if err := t.exec(`INSERT OR REPLACE INTO meter_sums VALUES (?, ?, ?)`, row.session, row.quarter, encodeBlock(records)); err != nil {
+		if err := t.tx.Exec(`INSERT OR REPLACE INTO meter_sums VALUES (?, ?, ?)`, row.session, row.quarter, encodeBlock(records)); err != nil {
 			return err
 		}
 	}

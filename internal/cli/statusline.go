@@ -34,7 +34,11 @@ Claude Code's input adds the session, its context and the plan's limits.`,
 			os.Exit(exitFailed) // A wait for SQLite's lock cannot be interrupted.
 		})
 		defer watchdog.Stop()
-		return in.StatusLine(ctx, readStatusInput(in))
+		request := readStatusInput(in)
+		if err := in.TagSession(ctx, request.SessionID); err != nil {
+			in.warn("CTX_LSP_FEATURE: " + err.Error())
+		}
+		return in.StatusLine(ctx, request)
 	}, func(p *printer, r *engine.BudgetResult) { p.Printf("%s\n", r.Text) })
 }
 

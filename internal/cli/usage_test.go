@@ -92,6 +92,19 @@ func TestBudgetCommands(t *testing.T) {
 	clitest.Contains(t, p.OK("budget"), "No limit is set")
 }
 
+func TestFeatureTagAndSessionBudget(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, "-- .ctx-lsp.yaml --\nmetering: {budget: {per_session: 100k}}\n")
+	p.Write(transcript, loggedReply("a", "claude-sonnet-4-6", "/app", time.Now()))
+	clitest.Contains(t, p.OK("usage"), "session:session-one", "110k of 100k tokens")
+	p.Env = append(p.Env, "CTX_LSP_FEATURE=结账")
+	clitest.Contains(t, p.RunInput(`{"session_id":"session-one"}`, "statusline").Stdout, "✖ session budget 110%")
+	clitest.Contains(t, p.OK("usage", "--by", "feature,task", "--csv"), "结账,chat,1,")
+	wantStatus(t, p.Run("budget", "check", "--session", "session-one"), 3, "budget raise session:session-one")
+	p.OK("budget", "raise", "session:session-one")
+	p.OK("budget", "check", "--session", "session-one")
+}
+
 func TestPricesInSettings(t *testing.T) {
 	t.Parallel()
 	p := clitest.New(t, "")

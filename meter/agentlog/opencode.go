@@ -1,18 +1,11 @@
 package agentlog
 
 import (
+	"bytes"
 	"cmp"
-	"context"
-	"database/sql"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"net/url"
-	"path/filepath"
-	"strings"
 	"time"
-
-	_ "modernc.org/sqlite" // OpenCode keeps its messages in SQLite.
 
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
@@ -37,16 +30,50 @@ type openCodeMessage struct {
 	Content []openCodePart
 }
 
+// openCodePart keeps only sizes of what may be large.
 type openCodePart struct {
-	Type, Text, Tool, Name string
-	State                  struct {
-		Status                 string
-		Input, Output, Content json.RawMessage
+	textSize, outputSize int
+	tool, input          []byte
+	failed               bool
+}
+
+// UnmarshalJSON is also called directly, for the older table's parts, which are most of the database.
+func (p *openCodePart) UnmarshalJSON(data []byte) error {
+	s := scanner{data: data}
+	var kind []byte
+	for o := s.object(); o.next(); {
+		switch string(o.key) {
+		case "type":
+			kind = s.rawString()
+		case "text":
+			p.textSize = len(s.rawString())
+		case "tool", "name":
+			p.tool = bytes.Clone(s.rawString())
+		case "state":
+			for state := s.object(); state.next(); {
+				switch string(state.key) {
+				case "status":
+					p.failed = string(s.rawString()) == "error"
+				case "input":
+					p.input = bytes.Clone(s.raw())
+				case "output", "content":
+					_, p.outputSize = readText(&s)
+				}
+			}
+		}
 	}
+	if string(kind) != "text" && string(kind) != "tool" {
+		*p = openCodePart{}
+	}
+	return nil
 }
 
 // openCodeLog reads messages in the order of their session.
-type openCodeLog struct{ thread }
+type openCodeLog struct {
+	thread
+	// created is when the session was, in Unix milliseconds. A message from before is a fork's copy.
+	created int64
+}
 
 // readLine takes a file of the JSON storage that OpenCode used before SQLite.
 func (o *openCodeLog) readLine(data []byte) verdict {
@@ -62,7 +89,7 @@ func (o *openCodeLog) message(m *openCodeMessage) verdict {
 	if m.Role == "user" {
 		size := len(m.Text)
 		for _, part := range m.Content {
-			size += len(part.Text)
+			size += part.textSize
 		}
 		o.prompt([]byte(m.Text), size)
 	}
@@ -83,10 +110,10 @@ func (o *openCodeLog) message(m *openCodeMessage) verdict {
 	}
 	o.beginReply()
 	for _, part := range m.Content {
-		o.say(len(part.Text))
-		if part.Type == "tool" {
-			o.call(nil, []byte(cmp.Or(part.Tool, part.Name)), part.State.Input)
-			o.result(nil, len(part.State.Output)+len(part.State.Content), part.State.Status == "error")
+		o.say(part.textSize)
+		if part.tool != nil {
+			o.call(nil, part.tool, part.input)
+			o.result(nil, part.outputSize, part.failed)
 		}
 	}
 	// A fork copies messages under new ids but keeps their times, and
@@ -100,7 +127,9 @@ func (o *openCodeLog) message(m *openCodeMessage) verdict {
 		return understood
 	}
 	r := o.request(meter.IDOf(key), at, usage, meter.Figure{Tokens: n.Reasoning, Basis: meter.Measured})
-	r.Failed = m.Error != nil
+	if r.Failed = m.Error != nil; m.Time.Created < o.created {
+		r.Source = meter.Echoed
+	}
 	if took := m.Time.Completed - m.Time.Created; took > 0 && took < 24*time.Hour.Milliseconds() {
 		r.Latency = time.Duration(took) * time.Millisecond
 	}
@@ -112,139 +141,4 @@ func (o *openCodeLog) message(m *openCodeMessage) verdict {
 		o.compact()
 	}
 	return understood
-}
-
-// openCodeDB reads the sessions of one database that have changed. Rows change
-// while a reply streams, so a session is read whole.
-type openCodeDB struct {
-	tx *sql.Tx
-	// columns holds each table, and each "table.column".
-	columns map[string]bool
-	out     *reading
-}
-
-// readOpenCodeDB keeps the latest time of change that it has seen as the bookmark's offset.
-func readOpenCodeDB(ctx context.Context, path string, out *reading) error {
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=ro&_pragma=busy_timeout(2000)"}
-	database, err := sql.Open("sqlite", uri.String())
-	if err != nil {
-		return err
-	}
-	defer database.Close()
-	tx, err := database.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback() //nolint:errcheck // Nothing was written.
-	d := openCodeDB{tx: tx, columns: map[string]bool{}, out: out}
-	var table, column string
-	const schema = `SELECT t.name, c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c
-		WHERE t.name IN ('message', 'part', 'session', 'session_message', 'session_v2')`
-	err = d.each(schema, nil, []any{&table, &column}, func() error {
-		d.columns[table], d.columns[table+"."+column] = true, true
-		return nil
-	})
-	if err == nil && !d.columns["message"] && !d.columns["session_message"] {
-		err = errors.New("it has no table of messages")
-	}
-	since := out.mark.offset
-	for _, table := range []string{"message", "session_message"} {
-		if err == nil && d.columns[table] {
-			err = d.readTable(table, since)
-		}
-	}
-	return err
-}
-
-func (d *openCodeDB) readTable(table string, since int64) error {
-	// Without a time of change, every session has to be read again.
-	changed := d.columnOr(table, "time_updated", "0")
-	// A minute's overlap catches rows that were committed out of order.
-	query := fmt.Sprintf(`SELECT session_id, coalesce(max(%[1]s), 0) FROM %[2]s GROUP BY session_id
-		HAVING max(%[1]s) >= ? - 60000 OR max(%[1]s) = 0 ORDER BY min(rowid)`, changed, table)
-	var sessions []string
-	var session string
-	var latest int64
-	err := d.each(query, []any{since}, []any{&session, &latest}, func() error {
-		sessions = append(sessions, session)
-		d.out.mark.offset = max(d.out.mark.offset, min(latest, time.Now().UnixMilli()))
-		return nil
-	})
-	for _, session := range sessions {
-		err = cmp.Or(err, d.readSession(table, session))
-	}
-	return err
-}
-
-func (d *openCodeDB) readSession(table, session string) error {
-	log := &openCodeLog{thread{agent: "opencode", Session: session}}
-	for _, sessions := range []string{"session", "session_v2"} {
-		if !d.columns[sessions] {
-			continue
-		}
-		// A subagent's requests belong to the session that started it.
-		query := fmt.Sprintf(`SELECT coalesce(%s, id), coalesce(%s, '') FROM %s WHERE id = ?`,
-			d.columnOr(sessions, "parent_id", "NULL"), d.columnOr(sessions, "directory", "NULL"), sessions)
-		if err := d.each(query, []any{session}, []any{&log.Session, &log.Dir}, func() error { return nil }); err != nil {
-			return err
-		}
-	}
-	query := fmt.Sprintf(`SELECT id, %s, data FROM %s WHERE session_id = ? ORDER BY %s, id`,
-		d.columnOr(table, "type", "''"), table, d.columnOr(table, "seq", d.columnOr(table, "time_created", "id")))
-	var id, role string
-	var data []byte
-	err := d.each(query, []any{session}, []any{&id, &role, &data}, func() error {
-		m := openCodeMessage{Role: role}
-		result := unreadable
-		if json.Unmarshal(data, &m) == nil {
-			if err := d.addParts(table, id, &m); err != nil {
-				return err
-			}
-			result = log.message(&m)
-		}
-		if result == unreadable {
-			d.out.mark.unreadable++
-		}
-		return nil
-	})
-	d.out.records = append(d.out.records, log.records...)
-	return err
-}
-
-func (d *openCodeDB) addParts(table, messageID string, m *openCodeMessage) error {
-	if table != "message" || !d.columns["part.message_id"] {
-		return nil
-	}
-	var data []byte
-	return d.each(`SELECT data FROM part WHERE message_id = ? ORDER BY id`, []any{messageID}, []any{&data}, func() error {
-		var part openCodePart
-		if json.Unmarshal(data, &part) == nil && (part.Type == "text" || part.Type == "tool") {
-			m.Content = append(m.Content, part)
-		}
-		return nil
-	})
-}
-
-func (d *openCodeDB) columnOr(table, column, fallback string) string {
-	if d.columns[table+"."+column] {
-		return column
-	}
-	return fallback
-}
-
-func (d *openCodeDB) each(query string, args, columns []any, visit func() error) error {
-	rows, err := d.tx.Query(query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(columns...); err != nil {
-			return err
-		}
-		if err := visit(); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
 }

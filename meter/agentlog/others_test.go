@@ -57,11 +57,11 @@ func TestOpenCode(t *testing.T) {
 		h.must(err)
 	}
 	run(`PRAGMA journal_mode = WAL;
-		CREATE TABLE session (id TEXT PRIMARY KEY, parent_id TEXT, directory TEXT);
+		CREATE TABLE session (id TEXT PRIMARY KEY, parent_id TEXT, directory TEXT, time_created INTEGER);
 		CREATE TABLE message (id TEXT PRIMARY KEY, session_id TEXT, time_created INTEGER, time_updated INTEGER, data TEXT);
 		CREATE TABLE part (id TEXT PRIMARY KEY, message_id TEXT, data TEXT);
 		CREATE TABLE session_message (id TEXT PRIMARY KEY, session_id TEXT, type TEXT, seq INTEGER, time_updated INTEGER, data TEXT);
-		INSERT INTO session VALUES ('ses', NULL, '/app'), ('child', 'ses', '/app'), ('fork', NULL, '/app');
+		INSERT INTO session VALUES ('ses', NULL, '/app', 1), ('child', 'ses', '/app', 1), ('fork', NULL, '/app', 1790000000000);
 		INSERT INTO part VALUES ('p', 'msg_1', '{"type":"tool","tool":"bash","state":{"status":"completed","input":{"command":"pytest"},"output":"ok"}}')`)
 	message := func(id, session string, second int, data string) {
 		run(`INSERT OR REPLACE INTO message VALUES (?, ?, ?, ?, ?)`, id, session, millis(second), millis(second), data)

@@ -53,7 +53,7 @@ func newParser(file logFile) (parser, error) {
 	case "gemini":
 		return newGeminiLog(file.path), nil
 	case "opencode":
-		return &openCodeLog{thread{agent: file.agent}}, nil
+		return &openCodeLog{thread: thread{agent: file.agent}}, nil
 	}
 	return nil, fmt.Errorf("cannot read the logs of an agent called %q", file.agent)
 }
@@ -78,11 +78,8 @@ func (l *logReader) read(ctx context.Context, file logFile, mark bookmark) readi
 	r := reading{file: file, mark: mark}
 	if filepath.Ext(file.path) == ".db" {
 		r.mark.unreadable = 0
-		if r.err = readOpenCodeDB(ctx, file.path, &r); r.err != nil {
-			r.mark = mark
-		} else {
-			r.mark.unreadable = max(r.mark.unreadable, mark.unreadable)
-		}
+		r.err = readOpenCodeDB(ctx, file.path, &r)
+		r.mark.unreadable = max(r.mark.unreadable, mark.unreadable) // Rows are read again, so the counts overlap.
 	} else {
 		r.err = l.readFile(ctx, &r)
 	}

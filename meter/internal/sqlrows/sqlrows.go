@@ -1,0 +1,55 @@
+// Package sqlrows runs many small statements in one transaction, preparing each once.
+package sqlrows
+
+import "database/sql"
+
+// Tx wraps a transaction. Its statements end with it.
+type Tx struct {
+	tx         *sql.Tx
+	statements map[string]*sql.Stmt
+}
+
+// On wraps tx.
+func On(tx *sql.Tx) Tx { return Tx{tx: tx, statements: map[string]*sql.Stmt{}} }
+
+// Each scans each row of a query into columns, and then calls visit.
+func (t Tx) Each(query string, args, columns []any, visit func() error) error {
+	statement, err := t.prepare(query)
+	if err != nil {
+		return err
+	}
+	rows, err := statement.Query(args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(columns...); err != nil {
+			return err
+		}
+		if err := visit(); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// Exec runs a statement that returns no rows.
+func (t Tx) Exec(query string, args ...any) error {
+	statement, err := t.prepare(query)
+	if err == nil {
+		_, err = statement.Exec(args...)
+	}
+	return err
+}
+
+func (t Tx) prepare(query string) (*sql.Stmt, error) {
+	if statement, ok := t.statements[query]; ok {
+		return statement, nil
+	}
+	statement, err := t.tx.Prepare(query)
+	if err == nil {
+		t.statements[query] = statement
+	}
+	return statement, err
+}
