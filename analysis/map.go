@@ -18,11 +18,14 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/walk"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang/golang"
+	"github.com/ctx-lsp/ctx-lsp/analysis/lang/java"
+	"github.com/ctx-lsp/ctx-lsp/analysis/lang/python"
+	"github.com/ctx-lsp/ctx-lsp/analysis/lang/typescript"
 )
 
 // Languages returns the built-in languages.
 func Languages() []lang.Language {
-	return []lang.Language{golang.Language{}}
+	return []lang.Language{golang.Language{}, python.Language{}, typescript.Language{}, java.Language{}}
 }
 
 // DefaultPropagationDepth is the [Options.PropagationDepth] that zero stands for.

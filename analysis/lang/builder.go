@@ -63,6 +63,20 @@ func (b *Builder) Finish() *Facts {
 	return facts
 }
 
+// MoveOffsets corrects all offsets so far, if they were taken from another text than the builder's.
+func (b *Builder) MoveOffsets(move func(uint32) uint32) {
+	for i := range b.facts.Defs {
+		def := &b.facts.Defs[i]
+		for _, offset := range []*uint32{&def.Span.Start, &def.Span.End, &def.Signature.Start, &def.Signature.End, &def.Doc.Start, &def.Doc.End, &def.NameAt} {
+			*offset = move(*offset)
+		}
+	}
+	b.Def(FileDef).Span.End = uint32(len(b.text))
+	for i := range b.facts.Refs {
+		b.facts.Refs[i].At = move(b.facts.Refs[i].At)
+	}
+}
+
 func drain[T any](slice *[]T) []T {
 	kept := slices.Clone(*slice)
 	*slice = (*slice)[:0]
@@ -139,6 +153,25 @@ func (b *Builder) DefineIn(parent DefID, d Decl) DefID {
 // Def returns a definition, to be completed. The pointer is valid until the
 // next one is added, so compute a value before storing it there.
 func (b *Builder) Def(id DefID) *Def { return &b.facts.Defs[id] }
+
+// NameOf returns a definition's name.
+func (b *Builder) NameOf(id DefID) string {
+	span := b.facts.Names[b.Def(id).Name].Span
+	return string(b.letters[span.Start:span.End])
+}
+
+// Mark returns the number of references so far, for [Builder.Attribute].
+func (b *Builder) Mark() int { return len(b.facts.Refs) }
+
+// Attribute hands the current definition's references since a mark to another:
+// those of an initial value, to the variable that was defined after reading it.
+func (b *Builder) Attribute(mark int, to DefID) {
+	for i := range b.facts.Refs[mark:] {
+		if ref := &b.facts.Refs[mark+i]; ref.From == b.current {
+			ref.From = to
+		}
+	}
+}
 
 // SetType records the value of a definition.
 func (b *Builder) SetType(id DefID, value ExprID) { b.facts.Defs[id].Type = value }

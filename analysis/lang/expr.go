@@ -52,6 +52,7 @@ const (
 	OpUnion
 	OpFirst
 	OpArithmetic
+	OpForward
 )
 
 // ExprFlags qualify an expression.
@@ -187,6 +188,20 @@ func (b *Builder) First(values ...ExprID) ExprID { return b.several(OpFirst, val
 // Arithmetic is the result of an operator, by [Conversions.Promote].
 func (b *Builder) Arithmetic(left, right ExprID) ExprID {
 	return b.add(Expr{Op: OpArithmetic}, []ExprID{left, right})
+}
+
+// Forward is a value that is used before it is read, and follows by [Builder.SetOperand].
+func (b *Builder) Forward() ExprID { return b.add(Expr{Op: OpForward}, nil) }
+
+// IsOpenForward reports whether a value is a [Builder.Forward] that has no operand yet.
+func (b *Builder) IsOpenForward(id ExprID) bool { return b.facts.Exprs[id] == Expr{Op: OpForward} }
+
+// Invoke is the result of calling a method without arguments, as a loop or an operator does.
+func (b *Builder) Invoke(of ExprID, method string) ExprID {
+	if of == Unknown {
+		return Unknown
+	}
+	return b.shared(Expr{Op: OpCall, Of: b.Member(of, method, WantCallable)})
 }
 
 // SetOperand completes an expression that had to exist before its operand.

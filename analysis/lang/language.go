@@ -55,7 +55,7 @@ type Traits struct {
 	Prelude func() *Facts
 	// RootType names the prelude type that every type inherits from.
 	RootType string
-	// ArrayType names the prelude type of arrays, where overloads can differ in their elements alone.
+	// ArrayType names the prelude type of arrays, whose members tuples have too.
 	ArrayType string
 	// Constructor names the member that runs when a type is called. Without
 	// one, calling a type is a conversion.

@@ -94,10 +94,15 @@ func (b *Builder) Lookup(name string) (Binding, bool) {
 // Resolve returns the value of a bare name, and whether it is a reference to
 // something beyond the local scopes.
 func (b *Builder) Resolve(name string, want ExprFlags) (value ExprID, refers bool) {
-	if binding, ok := b.Lookup(name); ok {
-		return binding.Value, binding.Imported
+	binding, ok := b.Lookup(name)
+	if !ok {
+		return b.Name(name, want), true
 	}
-	return b.Name(name, want), true
+	if e := b.facts.Exprs[binding.Value]; binding.Imported && e.Op == OpMember {
+		e.Flags = want // one import can bring a type and a value
+		return b.shared(e), true
+	}
+	return binding.Value, binding.Imported
 }
 
 // Use returns the value of a bare name and records the reference, if it is one.
@@ -124,6 +129,33 @@ func (s *scopes) set(i int, value ExprID) {
 		s.assignments = append(s.assignments, assignment{i, s.locals[i].Value})
 	}
 	s.locals[i].Value = value
+}
+
+// A Narrowing says that a condition has shown a local variable to be of some type.
+type Narrowing struct {
+	Name  string
+	Value ExprID
+}
+
+// Narrowed is [Builder.Branch] for code that runs under a condition.
+func (b *Builder) Narrowed(narrowings []Narrowing, read func()) {
+	if len(narrowings) == 0 {
+		b.Branch(read)
+		return
+	}
+	i, ok := b.scopes.innermost[narrowings[0].Name]
+	if !ok {
+		b.Narrowed(narrowings[1:], read)
+		return
+	}
+	before := b.scopes.locals[i].Value
+	b.scopes.locals[i].Value = narrowings[0].Value
+	b.Narrowed(narrowings[1:], read)
+	if after := &b.scopes.locals[i].Value; *after == narrowings[0].Value {
+		*after = before
+	} else {
+		*after = b.Union(*after, before)
+	}
 }
 
 // Branch reads code that may not run. Afterwards each variable that it assigned

@@ -82,12 +82,21 @@ func (l *linker) compute(s site) *value {
 	case lang.OpFirst:
 		return l.first(s)
 	case lang.OpArithmetic:
-		operands := l.evalAll(s)
-		if name := l.traits.Overloads.Promote(operands[0].typeName(), operands[1].typeName()); name != "" {
-			return l.instantiate(l.valueOf(l.exported(l.prelude, newName(name), lang.WantType)), nil)
-		}
+		return l.arithmetic(l.evalAll(s))
+	case lang.OpForward:
+		return l.eval(s.operand())
 	}
 	return unknown
+}
+
+func (l *linker) arithmetic(operands []*value) *value {
+	name := l.traits.Overloads.Promote(operands[0].typeName(), operands[1].typeName())
+	for _, operand := range operands {
+		if name != "" && operand.typeName() == name {
+			return operand
+		}
+	}
+	return externalNamed(name)
 }
 
 func externalNamed(name string) *value {
@@ -224,6 +233,9 @@ func (l *linker) valueOfHit(h hit) *value {
 	def := h.def()
 	if def.Kind.IsType() {
 		return &value{kind: typeValue, symbol: h.symbol}
+	}
+	if def.Kind.IsData() && def.Bases != lang.Unknown { // an object that has had members attached
+		return &value{kind: instanceValue, symbol: h.symbol}
 	}
 	v := l.eval(h.site(def.Type))
 	if v.kind == funcValue && v.symbol.file == nil && v.source.file == h.file {

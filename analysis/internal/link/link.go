@@ -83,7 +83,7 @@ type linker struct {
 	depth, steps int
 	ownValues    []*value
 	values       map[site]*value
-	founds       map[site]*found
+	founds       map[question]*found
 	callees      map[site]*callee
 	lineages     map[symbol][]*value
 	searching    []*namespace // the modules whose wildcards are being followed
@@ -105,7 +105,7 @@ func (s symbol) site(e lang.ExprID) site { return site{s.file, e} }
 
 var linkers = sync.Pool{New: func() any {
 	return &linker{
-		values: map[site]*value{}, founds: map[site]*found{}, callees: map[site]*callee{}, lineages: map[symbol][]*value{},
+		values: map[site]*value{}, founds: map[question]*found{}, callees: map[site]*callee{}, lineages: map[symbol][]*value{},
 	}
 }}
 
@@ -222,7 +222,7 @@ func (l *linker) linkMethod(method symbol) {
 		return
 	}
 	for _, base := range l.lineage(owner)[1:] {
-		for _, inherited := range l.ownMembers(base, nameOf(l.file, def.Name), lang.WantCallable) {
+		for _, inherited := range l.ownMembers(base, nameOf(l.file, def.Name), lang.WantCallable, false) {
 			if !inherited.def().Is(lang.Private) && l.overrides(method, hit{inherited, base, nil}) {
 				l.addEdge(ref, inherited, Overrides, false)
 			}

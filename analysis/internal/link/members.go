@@ -19,7 +19,7 @@ func (l *linker) member(of *value, n name, want lang.ExprFlags) *found {
 			return foundUnknown
 		case of.holdsProject():
 			return &found{value: unknown}
-		case want == lang.WantType:
+		case want == lang.WantType && l.traits.Overloads != nil:
 			return &found{value: externalNamed(n.text)}
 		}
 		return foundExternal
@@ -36,15 +36,18 @@ func (l *linker) member(of *value, n name, want lang.ExprFlags) *found {
 		return l.member(l.bound(of), n, want)
 	case funcValue:
 		if of.symbol.file != nil {
-			if attached := l.ownMembers(&value{kind: instanceValue, symbol: of.symbol}, n, want); len(attached) > 0 {
-				return l.follow(attached, nil, nil)
+			if attached := l.ownMembers(&value{kind: instanceValue, symbol: of.symbol}, n, want, true); len(attached) > 0 {
+				return l.follow(attached, want, nil, nil)
 			}
 		}
 		return absentExternal
 	case recordValue:
 		return l.field(of, n, want)
 	case tupleValue:
-		return absentExternal
+		if l.traits.ArrayType == "" {
+			return absentExternal
+		}
+		return l.inherited(composite(instanceValue, l.builtin(l.traits.ArrayType), []*value{union(of.args)}), n, want)
 	case unionValue:
 		return l.memberOfUnion(of, n, want)
 	}
@@ -63,7 +66,11 @@ func (l *linker) rootType() *value {
 	if l.traits.RootType == "" {
 		return unknown
 	}
-	return &value{kind: instanceValue, symbol: l.prelude.lookup(lang.TopLevel.Child(lang.HashName(l.traits.RootType)))[0]}
+	return &value{kind: instanceValue, symbol: l.builtin(l.traits.RootType)}
+}
+
+func (l *linker) builtin(name string) symbol {
+	return l.prelude.lookup(lang.TopLevel.Child(lang.HashName(name)))[0]
 }
 
 // inherited finds a member in a type or its bases. With overloads, it collects all methods of the name.
@@ -88,14 +95,14 @@ func (l *linker) inherited(receiver *value, n name, want lang.ExprFlags) *found 
 		if base.symbol.file.isPrelude() && (!opaque || base.symbol.name() != l.traits.RootType) {
 			missing = absentExternal
 		}
-		members := l.ownMembers(base, n, want)
+		members := l.ownMembers(base, n, want, receiver.kind == typeValue)
 		if base.symbol != receiver.symbol && l.traits.Overloads != nil {
 			members = keep(members, func(s symbol) bool { return !s.def().Is(lang.Private) })
 		}
 		if len(members) == 0 {
 			continue
 		}
-		f := l.follow(members, l.seenFrom(receiver, base), receiver)
+		f := l.follow(members, want, l.seenFrom(receiver, base), receiver)
 		if l.traits.Overloads == nil || want != lang.WantCallable {
 			return f
 		}
@@ -122,16 +129,17 @@ func (l *linker) seenFrom(receiver, base *value) *value {
 	return l.substitute(base, bindingsOf(receiver, nil))
 }
 
-func (l *linker) ownMembers(of *value, n name, want lang.ExprFlags) []symbol {
+func (l *linker) ownMembers(of *value, n name, want lang.ExprFlags, static bool) []symbol {
 	if of.kind != instanceValue && of.kind != typeValue {
 		return nil
 	}
 	members := l.lookup(l.home(of.symbol.file), of.symbol.def().Key.Child(n.hash))
 	if len(members) > 1 && !l.traits.Structural {
 		// Two files may define types of one name; only Go spreads a type over files.
-		if together := keep(members, func(s symbol) bool { return s.file == of.symbol.file }); len(together) > 0 {
-			members = together
-		}
+		members = prefer(members, func(s symbol) bool { return s.file == of.symbol.file })
+	}
+	if len(members) > 1 && l.traits.Overloads == nil {
+		members = prefer(members, func(s symbol) bool { return s.def().Is(lang.Static) == static })
 	}
 	return l.among(members, want)
 }
@@ -222,8 +230,8 @@ func (l *linker) field(record *value, n name, want lang.ExprFlags) *found {
 				missing = absentExternal
 			}
 		case field.name() != n:
-		case field.operand().expr().Op == lang.OpDef || want == lang.WantCallable && len(record.bindings) == 0:
-			return l.resolve(field.operand()) // a function that the record passes on
+		case isNaming(field.operand().expr().Op) && !l.eval(field.operand()).mentionsTypeParam():
+			return l.resolveAs(field.operand(), want) // a definition that the record passes on
 		default:
 			return &found{value: l.part(record, field.expr().Of)}
 		}

@@ -44,42 +44,56 @@ var (
 )
 
 // resolve returns what a name, member or definition expression means.
-func (l *linker) resolve(s site) *found {
-	if f := l.founds[s]; f != nil {
-		return f
-	}
+func (l *linker) resolve(s site) *found { return l.resolveAs(s, s.expr().Flags) }
+
+// A question is a name together with what it has to be.
+type question struct {
+	file *File
+	id   lang.ExprID
+	want uint32
+}
+
+func isNaming(op lang.Op) bool {
+	return op == lang.OpName || op == lang.OpMember || op == lang.OpDef || op == lang.OpFirst
+}
+
+func (l *linker) resolveAs(s site, want lang.ExprFlags) *found {
 	e := s.expr()
-	if e.Op != lang.OpName && e.Op != lang.OpMember && e.Op != lang.OpDef && e.Op != lang.OpFirst {
+	if !isNaming(e.Op) {
 		return &found{value: l.eval(s)}
+	}
+	q := question{s.file, s.id, uint32(want)}
+	if f := l.founds[q]; f != nil {
+		return f
 	}
 	if !l.enter() {
 		return foundUnknown
 	}
 	defer l.leave()
-	l.founds[s] = absentUnknown
+	l.founds[q] = absentUnknown
 	var f *found
 	switch e.Op {
 	case lang.OpName:
-		f = l.resolveName(s)
+		f = l.resolveName(s, want)
 	case lang.OpMember:
-		f = l.member(l.eval(s.operand()), s.name(), e.Flags)
+		f = l.member(l.eval(s.operand()), s.name(), want)
 	case lang.OpDef:
 		l.dependOn(l.home(s.file), s.symbol().def().Key)
-		f = l.follow([]symbol{s.symbol()}, nil, nil)
+		f = l.follow([]symbol{s.symbol()}, want, nil, nil)
 	case lang.OpFirst:
 		for _, id := range s.args() {
-			if f = l.resolve(s.at(id)); !f.absent {
+			if f = l.resolveAs(s.at(id), want); !f.absent {
 				break
 			}
 		}
 	}
-	l.founds[s] = f
+	l.founds[q] = f
 	return f
 }
 
 // resolveName searches outwards from where a bare name stands.
-func (l *linker) resolveName(s site) *found {
-	n, want, facts := s.name(), s.expr().Flags, s.file.Facts
+func (l *linker) resolveName(s site, want lang.ExprFlags) *found {
+	n, facts := s.name(), s.file.Facts
 	if l.traits.ImplicitSelf && s.expr().Of != lang.Unknown {
 		for id := s.operand().symbol().id; id != lang.FileDef; id = facts.Defs[id].Parent {
 			if facts.Defs[id].Kind.IsType() {
@@ -90,23 +104,31 @@ func (l *linker) resolveName(s site) *found {
 			}
 		}
 	}
-	if f := l.opened(s, func(o lang.Opening) bool { return o.Only == s.expr().Name() }); f != nil {
+	if f := l.opened(s, want, func(o lang.Opening) bool { return o.Only == s.expr().Name() }); f != nil {
 		return f
 	}
 	if f := l.declared(l.home(s.file), lang.TopLevel.Child(n.hash), want); f != nil {
 		return f
 	}
-	if f := l.opened(s, func(o lang.Opening) bool { return o.Only == 0 }); f != nil {
+	if f := l.opened(s, want, func(o lang.Opening) bool { return o.Only == 0 }); f != nil {
 		return f
 	}
 	if f := l.declared(l.prelude, lang.TopLevel.Child(n.hash), want); f != nil {
 		return f
 	}
+	return l.outside(n)
+}
+
+// outside is a name that the project lacks. Only overloads care which it is.
+func (l *linker) outside(n name) *found {
+	if l.traits.Overloads == nil {
+		return absentExternal
+	}
 	return &found{value: externalNamed(n.text), absent: true}
 }
 
 // opened looks a bare name up in some of its file's openings, and returns nil if none has it.
-func (l *linker) opened(s site, chosen func(lang.Opening) bool) *found {
+func (l *linker) opened(s site, want lang.ExprFlags, chosen func(lang.Opening) bool) *found {
 	for _, opening := range s.file.Facts.Openings {
 		if !chosen(opening) {
 			continue
@@ -118,7 +140,7 @@ func (l *linker) opened(s site, chosen func(lang.Opening) bool) *found {
 				return &found{value: container}
 			}
 		case container.kind != externalValue || opening.Only != 0:
-			if f := l.member(container, s.name(), s.expr().Flags); !f.absent && f != foundUnknown {
+			if f := l.member(container, s.name(), want); !f.absent && f != foundUnknown {
 				return f
 			}
 		}
@@ -135,7 +157,7 @@ func (l *linker) declaresPackage(space *namespace, n name) bool {
 // declared returns what a key means in a namespace, or nil.
 func (l *linker) declared(space *namespace, key lang.Key, want lang.ExprFlags) *found {
 	if symbols := l.among(l.lookup(space, key), want); len(symbols) > 0 {
-		if f := l.follow(symbols, nil, nil); !f.absent {
+		if f := l.follow(symbols, want, nil, nil); !f.absent {
 			return f
 		}
 	}
@@ -154,14 +176,14 @@ func (l *linker) exported(space *namespace, n name, want lang.ExprFlags) *found 
 		return f
 	}
 	if space == l.prelude {
-		return &found{value: externalNamed(n.text), absent: true}
+		return l.outside(n)
 	}
 	if l.traits.Submodules {
 		if child := l.namespace(path.Join(space.name, n.text)); child != nil {
 			return &found{value: &value{kind: moduleValue, space: child}}
 		}
 	}
-	missing := &found{value: externalNamed(n.text), absent: true}
+	missing := l.outside(n)
 	if slices.Contains(l.searching, space) {
 		return missing
 	}
@@ -206,6 +228,14 @@ func keep[T any](all []T, wanted func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(all), unwanted)
 }
 
+// prefer is [keep], unless that would leave nothing.
+func prefer[T any](all []T, wanted func(T) bool) []T {
+	if kept := keep(all, wanted); len(kept) > 0 {
+		return kept
+	}
+	return all
+}
+
 func suits(s symbol, want lang.ExprFlags) bool {
 	def := s.def()
 	if def.Kind == lang.Alias {
@@ -231,7 +261,7 @@ func separateMethods(s symbol) bool { return s.file.Language.Traits().Overloads 
 func isTypeOnly(def *lang.Def) bool { return def.Kind == lang.Type || def.Is(lang.TypeOnly) }
 
 // follow turns definitions into hits, seeing through aliases.
-func (l *linker) follow(symbols []symbol, holder, receiver *value) *found {
+func (l *linker) follow(symbols []symbol, want lang.ExprFlags, holder, receiver *value) *found {
 	f := &found{hits: make([]hit, 0, len(symbols))}
 	var other *found
 	for _, s := range symbols {
@@ -239,7 +269,7 @@ func (l *linker) follow(symbols []symbol, holder, receiver *value) *found {
 			f.hits = append(f.hits, hit{s, holder, receiver})
 			continue
 		}
-		target := l.resolve(s.site(s.def().Type))
+		target := l.resolveAs(s.site(s.def().Type), want)
 		if len(symbols) == 1 {
 			return target
 		}

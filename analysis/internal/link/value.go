@@ -72,6 +72,11 @@ func (v *value) holdsProject() bool {
 	return true
 }
 
+// mentionsTypeParam is like generic, but leaves out what only might.
+func (v *value) mentionsTypeParam() bool {
+	return v.kind == typeParamValue || slices.ContainsFunc(v.args, (*value).mentionsTypeParam)
+}
+
 func (v *value) sameType(other *value) bool {
 	return v.kind == other.kind && v.symbol == other.symbol && v.name == other.name &&
 		v.space == other.space && v.source == other.source
