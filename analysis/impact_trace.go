@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/link"
@@ -52,7 +53,7 @@ type step struct {
 }
 
 // A tracer searches breadth first. Each level costs one scan of the edges, which
-// is cheaper than an index of users that the next edit would discard.
+// for a few levels is cheaper than an index of users that the next edit would discard.
 type tracer struct {
 	*Snapshot
 	depth  int
@@ -60,13 +61,14 @@ type tracer struct {
 	starts []int // the positions of the steps at depth zero, which come first
 	seen   []bool
 	active []int32 // for each symbol of the level in hand, its position plus one
+	scan   func(targets []SymbolID, visit func(*file, link.Edge))
 }
 
 func newTracer(s *Snapshot, depth int) *tracer {
 	if depth <= 0 {
 		depth = DefaultImpactDepth
 	}
-	return &tracer{Snapshot: s, depth: depth, seen: make([]bool, s.idCount), active: make([]int32, s.idCount)}
+	return &tracer{Snapshot: s, depth: depth, seen: make([]bool, s.idCount), active: make([]int32, s.idCount), scan: s.scanInto}
 }
 
 func (s *Snapshot) kind(id SymbolID) lang.Kind {
@@ -123,7 +125,11 @@ func (t *tracer) traceBeyond() {
 			level = append(level, i)
 		}
 	}
-	for len(level) > 0 {
+	const scansPerIndex = 4 // what building the index costs
+	for scans := 0; len(level) > 0; scans++ {
+		if scans == scansPerIndex {
+			t.scan = t.indexUses(t.seen).scan
+		}
 		certain, guessed := splitGuessed(t.next(level))
 		level = append(t.admit(certain), t.admit(guessed)...)
 	}
@@ -159,12 +165,9 @@ func (t *tracer) next(level []int) (steps []step) {
 		return nil
 	}
 	written, dispatch := t.outflow(targets)
-	wanted := slices.Clone(targets)
-	for method := range dispatch {
-		wanted = append(wanted, method)
-	}
+	wanted := slices.AppendSeq(slices.Clone(targets), maps.Keys(dispatch))
 	var dispatched []step
-	t.scanInto(wanted, func(f *file, e link.Edge) {
+	t.scan(wanted, func(f *file, e link.Edge) {
 		user := f.IDs[e.From]
 		if t.seen[user] {
 			return

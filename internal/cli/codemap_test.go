@@ -1,0 +1,219 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ctx-lsp/ctx-lsp/engine"
+	"github.com/ctx-lsp/ctx-lsp/internal/clitest"
+)
+
+const shopCode = `
+-- go.mod --
+module shop
+-- orders/service.go --
+// Package orders takes orders.
+package orders
+
+type Order struct{ Total int }
+
+type Service struct{ Order Order }
+
+// Place stores an order.
+func (s *Service) Place(o Order) { audit(o.Total) }
+
+func New(total int) Order { return Order{Total: total} }
+
+func audit(int) {}
+-- orders/service_test.go --
+package orders
+
+func TestPlace() { new(Service).Place(Order{}) }
+-- api/api.go --
+package api
+
+import "shop/orders"
+
+func Post(s *orders.Service) { s.Place(orders.New(1)) }
+
+func Place() { Post(nil) }
+`
+
+// failsWith checks a command's exit status and its message.
+func failsWith(t *testing.T, r clitest.Result, status int, wants ...string) {
+	t.Helper()
+	if r.Status != status {
+		t.Errorf("exit status %d, want %d: %+v", r.Status, status, r)
+	}
+	clitest.Contains(t, r.Stderr, wants...)
+}
+
+func TestShow(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, shopCode)
+	const want = `orders/service.go:8-9  method Service.Place
+// Place stores an order.
+func (s *Service) Place(o Order) { audit(o.Total) }
+
+called by: Post (api/api.go:5), TestPlace (orders/service_test.go:3)
+`
+	for _, args := range [][]string{
+		{"Service.Place"}, {"orders.Service.Place"}, {"orders/service.go:9"}, {"orders/service.go:Place"},
+		{"-C", "orders", "service.go:8"}, {"-C", "api", "orders/service.go:9"}, {p.Path("orders/service.go") + ":9"},
+	} {
+		if got := p.OK(append([]string{"show"}, args...)...); got != want {
+			t.Errorf("%v:\n%s", args, got)
+		}
+	}
+	clitest.Contains(t, p.OK("show", "Total"), "written by: New (orders/service.go:11)\n", "read by: Service.Place (")
+	clitest.Contains(t, p.OK("show", "orders.Order"), "struct Order\n", "produced by: New (", "consumed by: Service.Place (")
+	clitest.Contains(t, p.OK("show", "Service"), "methods: Place (orders/service.go:9)\n")
+
+	failsWith(t, p.Run("show", "Place"), 1, "names 2 symbols", "orders/service.go:9", "api/api.go:7")
+	failsWith(t, p.Run("show", "Aud"), 1, "no symbol", "function audit")
+	failsWith(t, p.Run("show", "Plcae"), 1, "no symbol", "Service.Place")
+	failsWith(t, p.Run("show", "api/api.go:99"), 1, "no line 99")
+	failsWith(t, p.Run("show", "Order", "--budget", "5"), 2, "at least 100")
+
+	p.Write("api/api.go", p.Read("api/api.go")+"func Added() {}\n")
+	clitest.Contains(t, p.OK("show", "Added"), "func Added() {}\n")
+}
+
+func TestFindAndComplete(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, shopCode)
+	var found engine.FindResult
+	p.JSON(&found, "find", "place", "--limit", "2")
+	if len(found.Symbols) != 2 || found.Symbols[0].Name != "Place" || found.Symbols[1].Name != "Place" || !found.More {
+		t.Errorf("found %+v", found)
+	}
+	clitest.Contains(t, p.OK("find", "service", "place"), "orders/service.go:9  method Service.Place  func (s *Service) Place(o Order)\n")
+	clitest.Contains(t, p.OK("find", "zebra", "--json"), `"symbols":[]`)
+	clitest.Contains(t, p.OK("__complete", "show", "Service.P"), "Service.Place\n")
+	clitest.Contains(t, p.OK("__complete", "impact", "au"), "audit\n")
+}
+
+func TestMap(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, shopCode)
+	text := p.OK("map")
+	clitest.Contains(t, text,
+		"orders/  2 files. Package orders takes orders.\n  used by api\n", "api/  1 file\n  uses orders\n",
+		"\n  type Order struct  service.go:4  produced by New; consumed by Service.Place\n",
+		"\n    Total int  service.go:4  written by New; read by Service.Place\n")
+	if strings.Contains(text, "audit") || strings.Contains(text, "TestPlace") {
+		t.Errorf("private code is no part of an interface:\n%s", text)
+	}
+	var part engine.ModulesResult
+	p.JSON(&part, "-C", "api", "map", ".")
+	if m := part.Modules; len(m) != 1 || m[0].Path != "api" || m[0].Version == "" || !m[0].Fresh || len(m[0].Interface) != 2 {
+		t.Errorf("got %+v", part)
+	}
+	failsWith(t, p.Run("map", "order"), 1, `did you mean "orders"?`)
+	clitest.Contains(t, clitest.New(t, "").OK("map"), "no source files")
+}
+
+func TestIndex(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, shopCode+`
+-- bad.go --
+package shop
+func f( {
+-- .env --
+-- node_modules/x/x.js --
+-- mine.go --
+-- local.go --
+-- .git/HEAD --
+-- .git/info/exclude --
+local.go
+-- ~/.config/git/ignore --
+mine.go
+`)
+	clitest.Contains(t, p.OK("index"), "in 5 files (4 go, 1 text); 5 parsed now.", "Syntax errors, read as far as possible: bad.go\n",
+		"may hold credentials: .env\n", "node_modules/\n", "matches an ignore rule: local.go, mine.go\n")
+	clitest.Contains(t, p.OK("index"), "0 parsed now")
+	clitest.Contains(t, p.OK("index", "--rebuild"), "5 parsed now")
+	failsWith(t, p.Run("show", ".env"), 1, "may hold credentials")
+
+	p.Write(".ctx-lsp.yaml", "codemap: {incremental: false, languages: [javascript]}\n")
+	p.OK("index")
+	clitest.Contains(t, p.OK("index"), "0 symbols in 6 files (6 text); 6 parsed now.")
+}
+
+func TestACacheThatCannotBeWrittenOnlyFailsIndex(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, shopCode+"-- ~/.cache --\na file in the folder's place\n")
+	r := p.Run("index")
+	failsWith(t, r, 1, "cannot be saved", p.Path("~/.cache"))
+	clitest.Contains(t, r.Stdout+p.OK("show", "audit"), "4 parsed now", "func audit")
+}
+
+func TestIndexProgress(t *testing.T) {
+	for terminal, want := range map[bool]string{
+		true:  "\r\x1b[KIndexing: 3 of 5 files\r\x1b[KIndexing: 4 of 5 files\r\x1b[K",
+		false: "ctx-lsp: indexing 5 files; later runs read only what changed\n",
+	} {
+		var stderr strings.Builder
+		var clock time.Time
+		progress := indexProgress(&stderr, terminal, func() time.Time { return clock })
+		for _, step := range []time.Duration{time.Millisecond, 300 * time.Millisecond} { // the quick run says nothing
+			for done := 1; done <= 5; done++ {
+				clock = clock.Add(step)
+				progress(done, 5)
+			}
+		}
+		if stderr.String() != want {
+			t.Errorf("got %q, want %q", stderr.String(), want)
+		}
+	}
+}
+
+func TestGraph(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, shopCode)
+	calls := func() (calls []string) {
+		var graph engine.GraphResult
+		p.JSON(&graph, "graph")
+		for _, e := range graph.Edges {
+			if e.Kind == "call" {
+				calls = append(calls, fmt.Sprintf("%s>%s:%d", graph.Symbols[e.From].Name, graph.Symbols[e.To].Name, e.Line))
+			}
+		}
+		slices.Sort(calls)
+		return calls
+	}
+	if got := fmt.Sprint(calls()); got != "[Place>Post:7 Place>audit:9 Post>New:5 Post>Place:5 TestPlace>Place:3]" {
+		t.Errorf("calls: %s", got)
+	}
+	var part engine.GraphResult
+	if p.JSON(&part, "graph", "audit"); len(part.Symbols) != 2 || len(part.Edges) != 1 {
+		t.Errorf("around audit: %+v", part)
+	}
+	clitest.Contains(t, p.OK("graph", "--format", "mermaid"), "flowchart LR\n", `n0["orders/"]`, "n1 --> n0\n")
+	clitest.Contains(t, p.OK("graph", "audit", "--format", "dot"), `n0 [label="audit", style=filled`, "n1 -> n0")
+	failsWith(t, p.Run("graph", "--format", "mermade"), 2, `did you mean "mermaid"?`)
+}
+
+func TestGraphDoesNotDependOnPastEdits(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, shopCode)
+	p.OK("index")
+	var many strings.Builder
+	for i := range 3000 { // more than is encoded in one piece
+		fmt.Fprintf(&many, "func f%d() { Place() }\n", i)
+	}
+	p.Write("api/a.go", "package api\n"+many.String())
+	p.Write("orders/service.go", strings.Replace(p.Read("orders/service.go"), "type Order", "func first() {}\ntype Order", 1))
+	updated := p.OK("graph")
+	if err := os.RemoveAll(p.Path("~/.cache")); err != nil {
+		t.Fatal(err)
+	}
+	if updated != p.OK("graph", "--json") || !json.Valid([]byte(updated)) {
+		t.Error("the updated graph is not the rebuilt one, or is no JSON")
+	}
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/ctx-lsp/ctx-lsp/engine"
+	"github.com/ctx-lsp/ctx-lsp/internal/clitest"
+)
+
+func TestImpactOfASymbol(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, shopCode)
+	const want = `Changing audit reaches 2 symbols in 2 modules, and 1 test.
+At distances 1 to 2: 1, 1.
+
+audit  orders/service.go:13
+└ Service.Place  orders/service.go:9  calls
+  └ Post  api/api.go:5  calls
+
+Modules:
+  orders/  1 affected; public: Service.Place
+  api/  1 affected; public: Post
+
+Tests to run:
+  orders/service_test.go  TestPlace
+
+Possibly affected beyond distance 2: 1 symbol.
+`
+	if got := p.OK("impact", "audit", "--depth", "2"); got != want {
+		t.Errorf("got:\n%s", got)
+	}
+	clitest.Contains(t, p.OK("impact", "orders/service.go:13", "--json"),
+		`"name":"Post","qualified":"Post","kind":"function","path":"api/api.go","line":5,"depth":2,"guessed":false,"via":1,`, `"unresolved":0`)
+	for _, target := range []string{"orders/service.go", "orders", "orders/"} {
+		clitest.Contains(t, p.OK("impact", target), "reaches 2 symbols in 1 module, and 1 test.")
+	}
+	clitest.Contains(t, p.OK("impact", "audit", "--format", "mermaid"), `n0["audit"]:::marked`, "n0 --> n1\n", "1 test")
+	clitest.Contains(t, p.OK("impact", "api.Place"), "reaches no other code.")
+
+	failsWith(t, p.Run("impact"), 2, "name a symbol")
+	failsWith(t, p.Run("impact", "--diff", "main"), 2, "--diff=main")
+	failsWith(t, p.Run("impact", "audit", "--depth", "0"), 2, "depth")
+	failsWith(t, p.Run("impact", "--diff"), 1, "no git repository")
+}
+
+func diffImpact(p *clitest.Project, flag string) string {
+	var result engine.ImpactResult
+	p.JSON(&result, "impact", flag, "--depth", "1")
+	var parts []string
+	for _, c := range result.Changed {
+		parts = append(parts, fmt.Sprint(c.Status, " ", c.Qualified))
+	}
+	for _, a := range result.Affected {
+		parts = append(parts, "reaches "+a.Qualified)
+	}
+	return strings.Join(parts, "; ")
+}
+
+func TestImpactOfADiff(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, shopCode+"-- .env --\nTOKEN=1\n-- 旧 file.go --\npackage shop\nfunc Old() {}\n-- use.go --\npackage shop\nfunc use() { Old() }\n")
+	check := func(flag, want string) {
+		t.Helper()
+		if got := diffImpact(p, flag); got != want {
+			t.Errorf("%s: got %q, want %q", flag, got, want)
+		}
+	}
+	p.Git("init", "--quiet")
+	clitest.Contains(t, diffImpact(p, "--diff"), "added Service.Place")
+	p.Commit()
+	clitest.Contains(t, p.OK("impact", "--diff"), "No symbol has changed.")
+
+	p.Git("switch", "--quiet", "--create", "topic")
+	p.Write("orders/service.go", strings.Replace(p.Read("orders/service.go"), "func audit", "func record", 1))
+	check("--diff", "renamed record; reaches Service.Place")
+	clitest.Contains(t, p.OK("impact", "--diff"), "record  orders/service.go:13  renamed from audit\n└ Service.Place")
+	p.Commit()
+	check("--diff", "")
+	check("--diff=main", "renamed record; reaches Service.Place")
+
+	p.Git("switch", "--quiet", "main")
+	p.Write("later.go", "package shop\n")
+	p.Commit()
+	p.Git("switch", "--quiet", "topic")
+	check("--diff=main...", "renamed record; reaches Service.Place")
+
+	p.Git("rm", "--quiet", ".env")
+	if err := os.Remove(p.Path("旧 file.go")); err != nil {
+		t.Fatal(err)
+	}
+	p.Write("new.go", "package shop\nvar fresh int\n")
+	p.Write("api/api.go", "\ufeff"+strings.ReplaceAll(p.Read("api/api.go"), "\n", "\r\n"))
+	check("--diff", "added new.go; added fresh; deleted 旧 file.go; deleted Old; reaches use")
+
+	failsWith(t, p.Run("impact", "--diff=--output=x"), 1, "names no commit")
+	failsWith(t, p.Run("impact", "--diff=main..topic"), 2, "is a range")
+}
