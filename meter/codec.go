@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
+	"math/bits"
 	"time"
 )
 
@@ -171,6 +172,18 @@ func (d *blockDecoder) number() int64 {
 func (d *blockDecoder) numbers(out []int64) {
 	data, at := d.data, d.at
 	for i := range out {
+		if at+8 <= len(data) {
+			// Lengths vary too much to predict, so up to eight bytes are unpacked without a branch.
+			word := binary.LittleEndian.Uint64(data[at:])
+			if stops := ^word & 0x8080808080808080; stops != 0 {
+				word &= (stops ^ (stops - 1)) & 0x7f7f7f7f7f7f7f7f
+				word = word&0x007f007f007f007f | word&0x7f007f007f007f00>>1
+				word = word&0x00003fff00003fff | word&0x3fff00003fff0000>>2
+				out[i] = int64(word&0x0fffffff | word>>32<<28)
+				at += bits.TrailingZeros64(stops)/8 + 1
+				continue
+			}
+		}
 		var n uint64
 		for shift := uint(0); ; shift += 7 {
 			if uint(at) >= uint(len(data)) {

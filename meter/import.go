@@ -13,10 +13,9 @@ const featureEntries = "feature" // session -> its tag
 type Batch struct {
 	// Records that name no feature take their session's tag, or else their task.
 	Records []Record
-	// Reader names the owner of the bookmarks.
-	Reader string
-	// Bookmarks say how far each log has been read. A nil one is deleted.
-	Bookmarks map[string][]byte
+	// Bookmarks say how far each log has been read, by list and then by key.
+	// The reader names its own lists. A nil bookmark is deleted.
+	Bookmarks map[string]map[string][]byte
 }
 
 // Import saves requests found in logs. Importing a request again changes
@@ -47,23 +46,25 @@ func (m *Meter) Import(ctx context.Context, batch Batch) error {
 				return err
 			}
 		}
-		if err := tx.Save(records, mergeImported); err != nil {
-			return err
+		for list, bookmarks := range batch.Bookmarks {
+			if err := tx.SetEntries(bookmarkEntries(list), bookmarks); err != nil {
+				return err
+			}
 		}
-		return tx.SetEntries(bookmarkEntries(batch.Reader), batch.Bookmarks)
+		return tx.Save(records, mergeImported)
 	})
 }
 
-// Bookmarks returns those that reader has saved under the given keys, or all of them.
-func (m *Meter) Bookmarks(ctx context.Context, reader string, keys ...string) (bookmarks map[string][]byte, err error) {
+// Bookmarks returns those of a list that have the given keys, or all of them.
+func (m *Meter) Bookmarks(ctx context.Context, list string, keys ...string) (bookmarks map[string][]byte, err error) {
 	err = m.ledger.View(ctx, func(tx Tx) error {
-		bookmarks, err = tx.Entries(bookmarkEntries(reader), keys...)
+		bookmarks, err = tx.Entries(bookmarkEntries(list), keys...)
 		return err
 	})
 	return bookmarks, err
 }
 
-func bookmarkEntries(reader string) string { return "bookmark " + reader }
+func bookmarkEntries(list string) string { return "bookmark " + list }
 
 // TagSession charges a session's imported requests to a feature: all that
 // follow, and the earlier ones that have no tag. Repeating it costs one read.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"runtime"
 	"slices"
@@ -18,8 +19,12 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
 
-// batchRecords bounds how long an import holds the ledger's lock, and its memory.
-const batchRecords = 8192
+const (
+	// batchRecords bounds how long an import holds the ledger's lock, and its memory.
+	batchRecords = 8192
+	// fewLogs have their bookmarks looked up one by one, which beats reading them all.
+	fewLogs = 64
+)
 
 // Options say what to import.
 type Options struct {
@@ -52,8 +57,8 @@ const maxNamed = 20
 // and the next import goes on from there.
 func Import(ctx context.Context, m *meter.Meter, options Options) (Summary, error) {
 	host, _ := os.Hostname() // A ledger may be shared, but logs are not.
-	job := importer{meter: m, options: options, projects: map[string]string{}}
-	job.batch = meter.Batch{Reader: "agentlog " + host, Bookmarks: map[string][]byte{}}
+	job := importer{meter: m, options: options, projects: map[string]string{}, stamps: "stamps " + host, states: "states " + host}
+	job.batch.Bookmarks = map[string]map[string][]byte{job.stamps: {}, job.states: {}}
 	changed, err := job.plan(ctx)
 	if err != nil {
 		return job.summary, err
@@ -82,51 +87,68 @@ type importer struct {
 	batch    meter.Batch
 	summary  Summary
 	projects map[string]string
+	// Each log has a bookmark in two lists: whole in states, and in stamps without its
+	// state, which is all it takes to see that the log has not changed.
+	stamps, states string
 }
 
 // plan returns the logs that have changed, each with its bookmark.
 func (job *importer) plan(ctx context.Context) ([]reading, error) {
 	files, problems := list(job.options.Locations)
-	job.summary.Problems = problems
-	// Few logs are looked up one by one; otherwise all bookmarks are read, and those of deleted logs dropped.
-	var paths []string
 	if since := job.options.ChangedSince; !since.IsZero() {
 		files = slices.DeleteFunc(files, func(f logFile) bool { return f.modified < since.UnixNano() })
 	}
+	job.summary.Files, job.summary.Problems = len(files), problems
 	if len(files) == 0 {
 		return nil, nil
 	}
-	if len(files) <= 64 || !job.options.ChangedSince.IsZero() {
-		for _, file := range files {
-			paths = append(paths, file.path)
-		}
+	var wanted []string
+	if len(files) <= fewLogs || !job.options.ChangedSince.IsZero() {
+		wanted = pathsOf(files)
 	}
-	saved, err := job.meter.Bookmarks(ctx, job.batch.Reader, paths...)
+	stamps, err := job.meter.Bookmarks(ctx, job.stamps, wanted...)
 	if err != nil {
 		return nil, err
 	}
-	job.summary.Files = len(files)
-	var changed []reading
-	for _, file := range files {
-		mark := decodeBookmark(saved[file.path])
-		delete(saved, file.path)
-		if mark.size == file.size && mark.modified == file.modified {
-			job.summary.add(file, mark)
-		} else {
-			changed = append(changed, reading{file: file, mark: mark})
+	isFirst := len(stamps) == 0
+	files = slices.DeleteFunc(files, func(file logFile) bool {
+		stamp := decodeBookmark(stamps[file.path])
+		delete(stamps, file.path)
+		unchanged := stamp.size == file.size && stamp.modified == file.modified
+		if unchanged {
+			job.summary.add(file, stamp)
 		}
-	}
-	for path := range saved {
+		return unchanged
+	})
+	for path := range stamps { // These logs are gone.
 		within := func(l Location) bool { return strings.HasPrefix(path, l.Path) }
 		if len(problems) == 0 && slices.ContainsFunc(job.options.Locations, within) {
-			job.batch.Bookmarks[path] = nil
+			job.batch.Bookmarks[job.stamps][path], job.batch.Bookmarks[job.states][path] = nil, nil
 		}
+	}
+	var states map[string][]byte
+	if len(files) > 0 && !isFirst {
+		if states, err = job.meter.Bookmarks(ctx, job.states, pathsOf(files)...); err != nil {
+			return nil, err
+		}
+	}
+	changed := make([]reading, len(files))
+	for i, file := range files {
+		changed[i] = reading{file: file, mark: decodeBookmark(states[file.path])}
 	}
 	return changed, nil
 }
 
+func pathsOf(files []logFile) []string {
+	paths := make([]string, len(files))
+	for i, file := range files {
+		paths[i] = file.path
+	}
+	return paths
+}
+
 // readInOrder reads logs on every processor, and yields them in the order given.
-func readInOrder(ctx context.Context, logs []reading) func(yield func(reading) bool) {
+func readInOrder(ctx context.Context, logs []reading) iter.Seq[reading] {
 	return func(yield func(reading) bool) {
 		type task struct {
 			log    reading
@@ -185,7 +207,9 @@ func (job *importer) take(ctx context.Context, r reading) error {
 		r.records[i].Project = job.projectOf(r.records[i].Project)
 	}
 	job.batch.Records = append(job.batch.Records, r.records...)
-	job.batch.Bookmarks[r.file.path] = r.mark.encode()
+	job.batch.Bookmarks[job.states][r.file.path] = r.mark.encode()
+	r.mark.state = nil
+	job.batch.Bookmarks[job.stamps][r.file.path] = r.mark.encode()
 	if len(job.batch.Records) < batchRecords {
 		return nil
 	}
@@ -193,12 +217,14 @@ func (job *importer) take(ctx context.Context, r reading) error {
 }
 
 func (job *importer) flush(ctx context.Context) error {
-	if len(job.batch.Bookmarks) == 0 {
+	if len(job.batch.Bookmarks[job.stamps]) == 0 {
 		return nil
 	}
 	err := job.meter.Import(context.WithoutCancel(ctx), job.batch)
 	job.batch.Records = job.batch.Records[:0]
-	clear(job.batch.Bookmarks)
+	for _, bookmarks := range job.batch.Bookmarks {
+		clear(bookmarks)
+	}
 	return err
 }
 

@@ -118,7 +118,7 @@ func TestCommandsAreClassified(t *testing.T) {
 		`{"command":"git commit -m 'go test'","description":"Run pytest"}`: taskShell,
 		`{"command":"docker ps | grep db"}`:                                taskShell,
 	} {
-		if got := classifyCall([]byte("shell"), []byte(arguments)); got != want {
+		if got, _ := classifyCall([]byte("shell"), []byte(arguments)); got != want {
 			t.Errorf("%s is %v, want %v", arguments, got, want)
 		}
 	}

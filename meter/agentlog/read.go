@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"os"
 	"path/filepath"
@@ -221,5 +220,5 @@ func tailSum(file *os.File, offset int64) int64 {
 	if _, err := file.ReadAt(tail, offset-int64(len(tail))); err != nil {
 		return -1
 	}
-	return int64(crc32.ChecksumIEEE(tail))
+	return int64(checksum(tail))
 }

@@ -2,7 +2,9 @@ package agentlog
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
+	"math/bits"
 
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
@@ -77,7 +79,7 @@ func (m *members) next() bool {
 			s.fail()
 			return false
 		}
-		m.key = s.shortString()
+		m.key = s.rawString()
 		if s.peek() != ':' {
 			s.fail()
 			return false
@@ -97,7 +99,7 @@ func (s *scanner) rawString() []byte {
 	}
 	data, start := s.data, s.at+1
 	for at := start; ; at++ {
-		quote := bytes.IndexByte(data[at:], '"')
+		quote := indexQuote(data[at:])
 		if quote < 0 {
 			s.fail()
 			return nil
@@ -114,19 +116,20 @@ func (s *scanner) rawString() []byte {
 	}
 }
 
-// shortString is rawString for keys, which end before a vector search would pay off.
-func (s *scanner) shortString() []byte {
-	start := s.at + 1
-	for i, c := range s.data[start:] {
-		if c == '"' {
-			s.at = start + i + 1
-			return s.data[start : start+i]
-		}
-		if c == '\\' {
-			break
+// indexQuote tries the first bytes a word at a time: most strings are keys, which end before a vector search would pay off.
+func indexQuote(data []byte) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	at := 0
+	for ; at < 24 && at+8 <= len(data); at += 8 {
+		word := binary.LittleEndian.Uint64(data[at:]) ^ ones*'"'
+		if zeros := (word - ones) &^ word & highs; zeros != 0 {
+			return at + bits.TrailingZeros64(zeros)/8
 		}
 	}
-	return s.rawString()
+	if rest := bytes.IndexByte(data[at:], '"'); rest >= 0 {
+		return at + rest
+	}
+	return -1
 }
 
 // raw returns the next value as it is written.
@@ -151,17 +154,18 @@ func (s *scanner) count() int64 {
 
 // integer reads a whole number that is not negative; null is zero.
 func (s *scanner) integer() int64 {
-	digits := bytes.TrimSuffix(s.raw(), []byte(".0"))
-	if string(digits) == "null" {
-		return 0
-	}
+	const maxDigits = 18
+	s.peek()
 	var n int64
-	for i, c := range digits {
-		if c < '0' || c > '9' || i >= 18 {
+	start, at := s.at, s.at
+	for ; at < len(s.data) && s.data[at]-'0' <= 9 && at-start < maxDigits; at++ {
+		n = n*10 + int64(s.data[at]-'0')
+	}
+	if s.at = at; at == start || at == len(s.data) || !endsScalar(s.data[at]) {
+		if rest := string(s.raw()); (at == start && rest != "null") || (at > start && rest != ".0") {
 			s.fail()
 			return 0
 		}
-		n = n*10 + int64(c-'0')
 	}
 	return n
 }

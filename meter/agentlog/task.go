@@ -27,16 +27,25 @@ func (t task) String() string {
 	return names[min(int(t), len(names)-1)]
 }
 
-// classifyCall names the work of a tool call from the tool and its arguments, as logged.
-func classifyCall(tool, arguments []byte) task {
+// classifyCall names the work of a tool call from the tool and its arguments,
+// as logged. For a shell it also returns the start of the command.
+func classifyCall(tool, arguments []byte) (work task, command []byte) {
 	switch name := strings.ToLower(string(tool)); name {
+	case "bash", "powershell", "shell", "shell_command", "local_shell", "exec", "exec_command", "run_shell_command":
+		command = commandIn(arguments)
+		return classifyCommand(command), command
+	default:
+		return classifyTool(name), nil
+	}
+}
+
+func classifyTool(name string) task {
+	switch name {
 	case "read", "grep", "glob", "ls", "list", "lsp", "notebookread", "codesearch", "view_image",
 		"read_file", "read_many_files", "list_dir", "list_directory", "grep_files", "grep_search", "search_file_content":
 		return taskExplore
 	case "edit", "write", "multiedit", "notebookedit", "patch", "apply_patch", "write_file", "replace":
 		return taskEdit
-	case "bash", "powershell", "shell", "shell_command", "local_shell", "exec", "exec_command", "run_shell_command":
-		return classifyCommand(commandIn(arguments))
 	case "todowrite", "todoread", "write_todos", "update_plan", "enterplanmode", "exitplanmode",
 		"taskcreate", "taskupdate", "tasklist", "askuserquestion", "question":
 		return taskPlan
@@ -82,6 +91,9 @@ func classifyCommand(command []byte) task {
 	var words [2][]byte
 	count, start, filtering := 0, 0, false
 	for i := 0; i <= len(command); i++ {
+		for (count == len(words) || filtering) && i < len(command) && !mayEndStep[command[i]] {
+			i++
+		}
 		c := byte(';')
 		if i < len(command) {
 			c = command[i]
@@ -108,6 +120,8 @@ func classifyCommand(command []byte) task {
 	}
 	return best
 }
+
+var mayEndStep = [256]bool{';': true, '&': true, '|': true, '\\': true}
 
 func separatesWords(c byte) bool {
 	switch c {

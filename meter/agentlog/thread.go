@@ -1,11 +1,12 @@
 package agentlog
 
 import (
-	"hash/crc32"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
@@ -89,8 +90,11 @@ func (t *thread) say(size int) {
 
 func (t *thread) call(id, tool, arguments []byte) {
 	t.say(len(tool) + len(arguments))
-	work := classifyCall(tool, arguments)
-	c := call{ID: crc32.ChecksumIEEE(id), Sum: callSum(tool, arguments), Part: meter.Tools}
+	work, command := classifyCall(tool, arguments)
+	if len(command) > 0 && len(command) < maxCommand {
+		arguments = command // A model that repeats a command rewords its description.
+	}
+	c := call{ID: checksum(id), Sum: checksum(tool) ^ checksum(arguments), Part: meter.Tools}
 	if work == taskExplore || work == taskReview {
 		c.Part = meter.Code
 		if name := string(tool); strings.HasSuffix(name, "recall") && isOurTool(name) {
@@ -102,16 +106,10 @@ func (t *thread) call(id, tool, arguments []byte) {
 	t.Calls = keepRecent(append(t.Calls, c))
 }
 
-// callSum identifies a call by its command where it has one, since a model rewords the description.
-func callSum(tool, arguments []byte) uint32 {
-	if command := commandIn(arguments); len(command) > 0 && len(command) < maxCommand {
-		arguments = command
-	}
-	return crc32.Update(crc32.ChecksumIEEE(tool), crc32.IEEETable, arguments)
-}
+func checksum(data []byte) uint32 { return uint32(xxh3.Hash(data)) }
 
 func (t *thread) result(callID []byte, size int, failed bool) {
-	id := crc32.ChecksumIEEE(callID)
+	id := checksum(callID)
 	i := slices.IndexFunc(t.Calls, func(c call) bool { return c.ID == id })
 	if i < 0 {
 		t.input(meter.Tools, size)
