@@ -108,7 +108,7 @@ def task_text(message: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
-def described_commits(clone: Path, revision: str) -> Iterator[Commit]:
+def described_commits(clone: Path, revision: str, min_words: int) -> Iterator[Commit]:
     """Yield, newest first, the commits with one parent whose message could be a task."""
     log = git(clone, "log", "-z", "--no-show-signature", "--encoding=UTF-8", "--format=%H %P%n%B", revision, "--")
     for record in log.decode(errors="replace").split("\0")[:-1]:
@@ -117,7 +117,7 @@ def described_commits(clone: Path, revision: str) -> Iterator[Commit]:
         if len(parents) != 1 or NOISE_SUBJECT.search(message.partition("\n")[0]):
             continue
         text = task_text(message)
-        if MIN_WORDS <= count_words(text) <= MAX_WORDS:
+        if min_words <= count_words(text) <= MAX_WORDS:
             yield Commit(commit, parents[0], text)
 
 
@@ -185,13 +185,15 @@ def gold_spans(clone: Path, commit: Commit) -> list[Span]:
     return gold
 
 
-def usable_commits(clone: Path, revision: str, excluded: Sequence[Task]) -> Iterator[tuple[Commit, list[Span]]]:
+def usable_commits(
+    clone: Path, revision: str, excluded: Sequence[Task], min_words: int = MIN_WORDS
+) -> Iterator[tuple[Commit, list[Span]]]:
     """Yield commits with their gold, newest first, leaving out whatever repeats an excluded task."""
     bases = {task.commit for task in excluded}
     # A backport or a rebased change has another base, but the same text or some of the same lines.
     texts = {task_text(task.text) for task in excluded}
     taken = {line for task in excluded for span in task.gold for line in span.lines()}
-    for commit in described_commits(clone, revision):
+    for commit in described_commits(clone, revision, min_words):
         if commit.id in bases or commit.parent in bases or commit.text in texts:
             continue
         try:
@@ -225,6 +227,7 @@ def parse_args() -> argparse.Namespace:
     add("--revision", default="HEAD", help="mine this revision's history, or a range (default: HEAD)")
     add("--count", type=positive, default=100, help="tasks to print (default: 100)")
     add("--window", type=positive, help="sample among this many usable commits (default: twice the count)")
+    add("--min-words", type=positive, default=MIN_WORDS, help="shortest message to use (default: %(default)s)")
     add("--seed", type=int, default=1)
     add("--exclude", type=Path, action="append", default=[], metavar="TASKS", help="leave out this file's changes")
     return parser.parse_args()
@@ -235,7 +238,8 @@ def main() -> int:
     try:
         listed = [task for path in args.exclude for task in load_tasks(path)]
         excluded = [task for task in listed if args.repo.lower() in (task.repo.lower(), task.mirror.lower())]
-        window = list(islice(usable_commits(args.clone, args.revision, excluded), args.window or 2 * args.count))
+        usable = usable_commits(args.clone, args.revision, excluded, args.min_words)
+        window = list(islice(usable, args.window or 2 * args.count))
     except (GitError, SetupError, OSError) as error:
         print(f"mine_tasks: {error}", file=sys.stderr)
         return 2

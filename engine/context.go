@@ -20,17 +20,13 @@ const (
 
 // ContextRequest asks for the pack for a task. It needs a task, a file or a diff.
 type ContextRequest struct {
-	Task string `json:"task,omitempty"`
-	// Budget is the most tokens that the text may take. Zero means [DefaultBudget].
-	Budget int `json:"budget,omitempty"`
-	// Files are where the work is known to be: PATH, PATH:LINE or PATH:FIRST-LAST.
-	Files []string `json:"files,omitempty"`
-	// Diff starts from what has changed since Revision, which is HEAD by default.
-	Diff     bool   `json:"diff,omitempty"`
-	Revision string `json:"revision,omitempty"`
-	// System opens the pack. History, oldest first, takes the room that code and memories leave.
-	System  string `json:"system,omitempty"`
-	History []Turn `json:"history,omitempty"`
+	Task     string   `json:"task,omitempty" jsonschema:"a sentence or a whole bug report; names, paths and error text help"`
+	Budget   int      `json:"budget,omitempty" jsonschema:"the most tokens of text (default 8000)"`
+	Files    []string `json:"files,omitempty" jsonschema:"where the work is known to be: PATH, PATH:LINE or PATH:FIRST-LAST"`
+	Diff     bool     `json:"diff,omitempty" jsonschema:"start from the uncommitted changes, for a review"`
+	Revision string   `json:"revision,omitempty" jsonschema:"start from all changes since this revision; main... means since the branch left main"`
+	System   string   `json:"system,omitempty" jsonschema:"a system prompt to open the pack"`
+	History  []Turn   `json:"history,omitempty" jsonschema:"the conversation so far, oldest first; it takes the room that code and memories leave"`
 }
 
 type (
@@ -57,6 +53,11 @@ func (e *Engine) Context(ctx context.Context, r ContextRequest) (*ContextResult,
 		in := pack.Input{Task: r.Task, Budget: cmp.Or(r.Budget, DefaultBudget), System: r.System, History: r.History}
 		for _, place := range r.Files {
 			if err := addPlace(&in, snap, place); err != nil {
+				return nil, err
+			}
+		}
+		if r.Diff {
+			if err := e.addDiff(ctx, &in, snap, r.Revision); err != nil {
 				return nil, err
 			}
 		}

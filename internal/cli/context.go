@@ -30,12 +30,15 @@ stack traces and error messages in it all help. "-" reads it from standard input
 	flags := cmd.Flags()
 	flags.IntVar(&request.Budget, "budget", engine.DefaultBudget, "print at most `N` tokens")
 	files := flags.StringArray("file", nil, "start from `PATH[:LINE[-LINE]]`; may be repeated")
+	flags.StringVar(&request.Revision, "diff", "", "make a review pack of the changes since `REV`; main... means since the branch left main")
+	flags.Lookup("diff").NoOptDefVal = "HEAD"
 	explain := flags.Bool("explain", false, "in place of the pack, list its items and why each was chosen")
 
 	return withResult(cmd, func(ctx context.Context, in *invocation) (*engine.ContextResult, error) {
 		if request.Budget == 0 {
 			return nil, engine.Invalidf("the budget must be at least 1 token")
 		}
+		request.Diff = flags.Changed("diff")
 		var err error
 		if request.Task, err = readTask(in); err != nil {
 			return nil, err

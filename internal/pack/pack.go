@@ -19,6 +19,7 @@ type Input struct {
 	System string
 	Open   []string // files that the task is about
 	Focus  []Focus
+	Uses   []Use
 	// Notes tell the reader what the code cannot, such as that a symbol was deleted.
 	Notes []string
 	// Recall returns the memories that fit the task or the symbols in the pack,
@@ -32,6 +33,13 @@ type Focus struct {
 	Path        string
 	First, Last int
 	Changed     bool
+}
+
+// A Use is a line that a review should see, though the map has no link to it.
+type Use struct {
+	Symbol analysis.Symbol
+	Line   int
+	Reason string
 }
 
 // A Pack is a text and a record of what went into it.

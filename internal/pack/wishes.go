@@ -2,12 +2,9 @@ package pack
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
-	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
 )
 
 // A wish is lines that the pack would like to quote.
@@ -113,125 +110,4 @@ func (w wish) widened(symbol analysis.Symbol) wish {
 	w.size = w.size * (last - first + 1) / (w.last - w.first + 1)
 	w.first, w.last = first, last
 	return w
-}
-
-// How many lines are quoted on each side of a line whose definition is too long to quote.
-const (
-	focusMargin = 8
-	useMargin   = 4
-)
-
-// focusWishes asks for the lines in focus, then for the definitions around them,
-// and then for what those use and what uses them.
-func focusWishes(snap *analysis.Snapshot, in Input) (wishes []wish) {
-	var subjects []analysis.Symbol
-	for _, f := range in.Focus {
-		reason := "at the cursor"
-		if f.Changed {
-			reason = "changed"
-		}
-		const step = 20 // lines, so that a long selection gives as much as fits
-		for first := f.First; first <= f.Last; first += step {
-			symbol, _ := snap.Enclosing(f.Path, first)
-			w := newWish(symbol, first, min(first+step-1, f.Last), 1, reason)
-			w.tier = inFocus
-			wishes = append(wishes, w)
-		}
-		for _, symbol := range symbolsAt(snap, f) {
-			w := newWish(symbol, max(f.First-focusMargin, symbol.StartLine), min(f.Last+focusMargin, symbol.EndLine), 1, reason)
-			w.tier = aroundFocus
-			wishes = append(wishes, w)
-			if symbol.Kind == lang.File || slices.Contains(subjects, symbol) {
-				continue
-			}
-			subjects = append(subjects, symbol)
-		}
-	}
-	for _, symbol := range subjects {
-		w := newWish(symbol, symbol.StartLine, symbol.EndLine, 0.5, "the rest of "+symbol.Qualified)
-		if w.size/4 <= in.Budget/(1+len(subjects)) {
-			w.tier = aroundFocus
-		}
-		wishes = append(wishes, w)
-	}
-	return append(wishes, neighbourWishes(snap, subjects, slices.ContainsFunc(in.Focus, func(f Focus) bool { return f.Changed }))...)
-}
-
-// symbolsAt returns the innermost symbols that the lines of a focus lie in.
-func symbolsAt(snap *analysis.Snapshot, f Focus) (symbols []analysis.Symbol) {
-	for line := f.First; line <= f.Last; line++ {
-		symbol, ok := snap.Enclosing(f.Path, line)
-		if !ok {
-			break
-		}
-		if symbol.Kind.IsCallable() {
-			line = symbol.EndLine
-		}
-		if symbol.Kind == lang.File && f.Last > f.First && len(symbols) > 0 || slices.Contains(symbols, symbol) {
-			continue
-		}
-		symbols = append(symbols, symbol)
-	}
-	return symbols
-}
-
-// neighbourWishes asks for the code that uses some symbols and that they use. A review needs the users most.
-func neighbourWishes(snap *analysis.Snapshot, subjects []analysis.Symbol, review bool) (wishes []wish) {
-	weights := map[relation]float64{uses: 0.05, usedBy: 0.05, testedBy: 0.02}
-	if review {
-		weights = map[relation]float64{uses: 0.005, usedBy: 0.1, testedBy: 0.05}
-	}
-	for _, n := range neighboursOf(snap, subjects) {
-		first, last := n.StartLine, n.EndLine
-		if last-first >= wholeLines {
-			if n.relation == uses {
-				continue // its signature will do
-			}
-			first, last = max(n.at-useMargin, first), min(n.at+useMargin, last)
-		}
-		wishes = append(wishes, newWish(n.Symbol, first, last, weights[n.relation]/float64(1+n.place), n.reason()))
-	}
-	return wishes
-}
-
-func newWish(symbol analysis.Symbol, first, last int, chance float64, reason string) wish {
-	const bytesPerLine = 35
-	return wish{
-		symbol: symbol.ID, path: symbol.Path, first: first, last: last, size: (last - first + 1) * bytesPerLine,
-		chance: chance, fileChance: 2 * chance, reason: func() string { return reason },
-	}
-}
-
-// maxLeftOut bounds the list of what did not fit.
-const maxLeftOut = 12
-
-// bestLeftOut returns the likeliest wishes that were not granted, one for each symbol.
-func (b *builder) bestLeftOut() (items []Item) {
-	seen := map[analysis.SymbolID]bool{}
-	for _, w := range slices.SortedStableFunc(slices.Values(b.wishes), byChance) {
-		if seen[w.symbol] || b.quotes(w.path, w.first) && b.quotes(w.path, w.last) {
-			continue
-		}
-		seen[w.symbol] = true
-		item := Item{Kind: Code, Path: w.path, StartLine: w.first, EndLine: w.last, Tokens: w.size / 4, Reason: w.reason()}
-		if symbol := b.snap.Symbol(w.symbol); symbol.Kind != lang.File {
-			item.Symbol = symbol.Qualified
-		}
-		if items = append(items, item); len(items) == maxLeftOut {
-			break
-		}
-	}
-	return items
-}
-
-func (b *builder) addLeftOut() {
-	for _, item := range b.bestLeftOut() {
-		line := fmt.Sprintf("%s:%s %s", item.Path, lineRange(item.StartLine, item.EndLine), item.Symbol)
-		if !b.leftOut.add(&b.room, oneLine(strings.TrimSpace(line))+"\n") {
-			break
-		}
-	}
-	if len(b.leftOut.entries) == 0 && len(b.bestLeftOut()) > 0 {
-		b.note("More code matches than fits.")
-	}
 }

@@ -1,0 +1,105 @@
+package pack
+
+import (
+	"slices"
+
+	"github.com/ctx-lsp/ctx-lsp/analysis"
+	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+)
+
+// How many lines are quoted on each side of a line whose definition is too long to quote.
+const (
+	focusMargin = 8
+	useMargin   = 4
+)
+
+// focusWishes asks for the lines in focus, then for the definitions around them,
+// and then for what those use and what uses them.
+func focusWishes(snap *analysis.Snapshot, in Input) (wishes []wish) {
+	var subjects []analysis.Symbol
+	for _, f := range in.Focus {
+		reason := "at the cursor"
+		if f.Changed {
+			reason = "changed"
+		}
+		const step = 20 // lines, so that a long selection gives as much as fits
+		for first := f.First; first <= f.Last; first += step {
+			symbol, _ := snap.Enclosing(f.Path, first)
+			w := newWish(symbol, first, min(first+step-1, f.Last), 1, reason)
+			w.tier = inFocus
+			wishes = append(wishes, w)
+		}
+		for _, symbol := range symbolsAt(snap, f) {
+			w := newWish(symbol, max(f.First-focusMargin, symbol.StartLine), min(f.Last+focusMargin, symbol.EndLine), 1, reason)
+			w.tier = aroundFocus
+			wishes = append(wishes, w)
+			if symbol.Kind != lang.File && !slices.Contains(subjects, symbol) {
+				subjects = append(subjects, symbol)
+			}
+		}
+	}
+	for _, use := range in.Uses {
+		w := useWish(use.Symbol, use.Line, 0.4, use.Reason)
+		w.tier = aroundFocus
+		wishes = append(wishes, w)
+	}
+	for _, symbol := range subjects {
+		w := newWish(symbol, symbol.StartLine, symbol.EndLine, 0.5, "the rest of "+symbol.Qualified)
+		if w.size/4 <= in.Budget/(1+len(subjects)) {
+			w.tier = aroundFocus
+		}
+		wishes = append(wishes, w)
+	}
+	return append(wishes, neighbourWishes(snap, subjects, slices.ContainsFunc(in.Focus, func(f Focus) bool { return f.Changed }))...)
+}
+
+// symbolsAt returns the innermost symbols that the lines of a focus lie in.
+func symbolsAt(snap *analysis.Snapshot, f Focus) (symbols []analysis.Symbol) {
+	for line := f.First; line <= f.Last; line++ {
+		symbol, ok := snap.Enclosing(f.Path, line)
+		if !ok {
+			break
+		}
+		if symbol.Kind.IsCallable() {
+			line = symbol.EndLine
+		}
+		if symbol.Kind == lang.File && f.Last > f.First && len(symbols) > 0 || slices.Contains(symbols, symbol) {
+			continue
+		}
+		symbols = append(symbols, symbol)
+	}
+	return symbols
+}
+
+// neighbourWishes asks for the code that uses some symbols and that they use. A review needs the users most.
+func neighbourWishes(snap *analysis.Snapshot, subjects []analysis.Symbol, review bool) (wishes []wish) {
+	weights := map[relation]float64{uses: 0.05, usedBy: 0.05, testedBy: 0.02}
+	if review {
+		weights = map[relation]float64{uses: 0.005, usedBy: 0.1, testedBy: 0.05}
+	}
+	for _, n := range neighboursOf(snap, subjects) {
+		// Of a long definition that is only used, the signature will do.
+		if n.relation != uses || n.EndLine-n.StartLine < wholeLines {
+			wishes = append(wishes, useWish(n.Symbol, n.at, weights[n.relation]/float64(1+n.place), n.reason()))
+		}
+	}
+	return wishes
+}
+
+// useWish asks for a short symbol whole, and for the lines around one line of a long one.
+func useWish(symbol analysis.Symbol, line int, chance float64, reason string) wish {
+	first, last := symbol.StartLine, symbol.EndLine
+	if last-first >= wholeLines {
+		line = min(max(line, first), last)
+		first, last = max(line-useMargin, first), min(line+useMargin, last)
+	}
+	return newWish(symbol, first, last, chance, reason)
+}
+
+func newWish(symbol analysis.Symbol, first, last int, chance float64, reason string) wish {
+	const bytesPerLine = 35
+	return wish{
+		symbol: symbol.ID, path: symbol.Path, first: first, last: last, size: (last - first + 1) * bytesPerLine,
+		chance: chance, fileChance: 2 * chance, reason: func() string { return reason },
+	}
+}
