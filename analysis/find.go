@@ -132,7 +132,8 @@ func sharesAnEnd(a, b string) bool {
 
 // Named returns the symbols that a name, qualified or not, means. Of spellings
 // that differ in case or underscores, it returns only the closest. A type hides
-// its constructors, and orders.Config a member such as orders.Service.Config.
+// its constructors and the tests titled after it, and orders.Config hides a member
+// such as orders.Service.Config.
 func (s *Snapshot) Named(name string) (named []Symbol) {
 	q := parseName(name)
 	best := noMatch
@@ -145,7 +146,7 @@ func (s *Snapshot) Named(name string) (named []Symbol) {
 			if m < sameKey || !q.matchesQualifiers(f, id) {
 				continue
 			}
-			if m *= 4; def.Kind != lang.Constructor {
+			if m *= 4; def.Kind != lang.Constructor && def.Kind != lang.Test {
 				m += 2
 			}
 			if q.namesOwner(f, def) {

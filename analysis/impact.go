@@ -252,8 +252,11 @@ func (r Reach) String() string {
 	case r.LowerBound():
 		text = "no other code that the map can see"
 	}
-	if r.Tests > 0 {
-		text += ", and " + plural.Of(r.Tests, "test")
+	switch {
+	case r.Tests == 0:
+		return text
+	case r.Symbols == 0:
+		return plural.Of(r.Tests, "test") + " and " + text
 	}
-	return text
+	return text + ", and " + plural.Of(r.Tests, "test")
 }

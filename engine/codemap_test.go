@@ -62,7 +62,7 @@ func TestAHubStaysShort(t *testing.T) {
 		t.Errorf("the lists hold %d symbols, %d modules and %d tests", len(result.Affected), len(result.Modules), len(result.Tests))
 	}
 	shown, err := e.Show(WithCaller(t.Context(), Agent), ShowRequest{Symbol: "Hub"})
-	if err != nil || shown.Symbols[0].OmittedLines == 0 || tokenest.Exact(shown.String()) > agentShowBudget {
+	if err != nil || shown.Symbols[0].OmittedBelow == 0 || tokenest.Exact(shown.String()) > agentShowBudget {
 		t.Errorf("an agent got all of a long function, or %v", err)
 	}
 }

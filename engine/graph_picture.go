@@ -42,7 +42,9 @@ func moduleDiagram(modules []analysis.Module) *diagram.Diagram {
 		}
 		weaker += max(len(among)-arrowsEach, 0)
 	}
-	d.Note = notDrawn(omission{len(modules) - len(shown), "lesser module"}, omission{weaker, "weaker link"})
+	strongest := len(d.Edges)
+	d.DropShortcuts()
+	d.Note = notDrawn(omission{len(modules) - len(shown), "lesser module"}, omission{weaker + strongest - len(d.Edges), "weaker or implied link"})
 	return d
 }
 

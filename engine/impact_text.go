@@ -205,7 +205,7 @@ func (r *ImpactResult) testList() string {
 	}
 	var files []string
 	names := map[string][]string{}
-	for _, test := range r.Tests {
+	for _, test := range outermost(r.Tests) {
 		if names[test.Path] == nil {
 			files = append(files, test.Path)
 		}
@@ -233,6 +233,24 @@ func (r *ImpactResult) testList() string {
 	return text.String()
 }
 
+// outermost leaves out the tests that run as part of a listed suite.
+func outermost(tests []AffectedTest) []AffectedTest {
+	const separator = " > "
+	isListed := map[[2]string]bool{}
+	for _, test := range tests {
+		isListed[[2]string{test.Path, test.Qualified}] = true
+	}
+	return slices.DeleteFunc(slices.Clone(tests), func(test AffectedTest) bool {
+		suite := test.Qualified
+		for end := strings.LastIndex(suite, separator); end >= 0; end = strings.LastIndex(suite, separator) {
+			if suite = suite[:end]; isListed[[2]string{test.Path, suite}] {
+				return true
+			}
+		}
+		return false
+	})
+}
+
 func (r *ImpactResult) limits() string {
 	var text strings.Builder
 	if r.Beyond > 0 {
@@ -247,7 +265,7 @@ func (r *ImpactResult) limits() string {
 		gaps = append(gaps, counted(r.Unresolved, "call")+" on values of unknown type could lead here too")
 	}
 	if r.SyntaxErrors > 0 {
-		gaps = append(gaps, "there are syntax errors in "+counted(r.SyntaxErrors, "file"))
+		gaps = append(gaps, counted(r.SyntaxErrors, "file")+" could be parsed only in part")
 	}
 	if len(gaps) > 0 {
 		fmt.Fprintf(&text, "This is a lower bound: %s.\n", strings.Join(gaps, ", and "))
@@ -263,11 +281,8 @@ func (r *ImpactResult) diagram() *diagram.Diagram {
 		node := len(d.Nodes)
 		d.Nodes = append(d.Nodes, diagram.Node{Label: symbol.Qualified + note, Group: path.Dir(symbol.Path) + "/", Marked: changed})
 		for _, a := range t.children[id] {
-			edge := diagram.Edge{From: node, To: add(a.ID, a.SymbolRef, "", false), Dashed: a.Guessed}
-			if a.Relation != analysis.Call || a.Through != "" {
-				edge.Label = a.relationNote()
-			}
-			d.Edges = append(d.Edges, edge)
+			to := add(a.ID, a.SymbolRef, "", false)
+			d.Edges = append(d.Edges, diagram.Edge{From: node, To: to, Label: a.arrowLabel(), Dashed: a.Guessed})
 		}
 		return node
 	}
@@ -279,4 +294,22 @@ func (r *ImpactResult) diagram() *diagram.Diagram {
 		d.Note += " This is a lower bound."
 	}
 	return d
+}
+
+// arrowLabel reads from the symbol before it on the path. A plain call needs none.
+func (a *AffectedSymbol) arrowLabel() string {
+	switch {
+	case a.Relation == analysis.WrittenBy:
+		return "writes"
+	case a.Relation == analysis.PassedBy:
+		return "passes " + a.Through
+	case a.Through != "":
+		return "as " + a.Through
+	}
+	for _, relation := range relationNames {
+		if relation.kind == a.Relation && a.Relation != analysis.Call {
+			return relation.name
+		}
+	}
+	return ""
 }

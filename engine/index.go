@@ -74,7 +74,7 @@ func (r *IndexResult) String() string {
 	}
 	fmt.Fprintf(&text, "; %d parsed now.\n", r.Parsed)
 	if len(r.Broken) > 0 {
-		fmt.Fprintf(&text, "Syntax errors, read as far as possible: %s\n", listed(firstOf(r.Broken, brokenShown), len(r.Broken)))
+		fmt.Fprintf(&text, "Syntax errors, or syntax newer than the parser (the rest is read): %s\n", listed(firstOf(r.Broken, brokenShown), len(r.Broken)))
 	}
 	byReason := map[string][]string{}
 	for _, skip := range r.Skipped {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -29,12 +28,16 @@ type ShowResult struct {
 type ShownSymbol struct {
 	FoundSymbol
 	Doc          string `json:"doc"`
-	Source       string `json:"source"`        // from StartLine on
-	OmittedLines int    `json:"omitted_lines"` // at its end, to fit the budget
+	Source       string `json:"source"`
+	OmittedAbove int    `json:"omitted_above"` // lines of its doc comment, to fit the budget
+	OmittedBelow int    `json:"omitted_below"` // lines at its end
 	Unsaved      bool   `json:"unsaved"`       // the text is an editor's, and differs from the disk
 	// Relations holds "methods" that are declared apart from a type, "called by",
-	// "written by", "read by", "produced by", "consumed by" and so on.
+	// "written by", "read by", "produced by", "consumed by" and so on. Where lines
+	// are omitted, it starts with the "members" in them.
 	Relations []Relation `json:"relations"`
+
+	members []RelatedSymbol // within its own lines
 }
 
 // Relation lists the symbols that use another in one way.
@@ -89,7 +92,11 @@ func showSymbol(snap *analysis.Snapshot, symbol analysis.Symbol) (shown ShownSym
 		return shown, err
 	}
 	file, _ := snap.File(symbol.Path)
-	shown.Unsaved, shown.Relations = file.Unsaved, relationsOf(snap, symbol)
+	shown.Unsaved, shown.Relations = file.Unsaved, usersOf(snap, symbol)
+	var apart []RelatedSymbol
+	if shown.members, apart = membersOf(snap, symbol); len(apart) > 0 {
+		shown.Relations = slices.Insert(shown.Relations, 0, Relation{"methods", len(apart), firstOf(apart, maxMethods)})
+	}
 	shown.Source, err = snap.Source(symbol.ID)
 	return shown, err
 }
@@ -115,18 +122,12 @@ const (
 	maxMethods = 40
 )
 
-// relationsOf does not rank users by importance, which an edit makes it dear to know.
-func relationsOf(snap *analysis.Snapshot, symbol analysis.Symbol) []Relation {
+// usersOf does not rank users by importance, which an edit makes it dear to know.
+func usersOf(snap *analysis.Snapshot, symbol analysis.Symbol) []Relation {
 	if symbol.Kind == lang.File || symbol.Kind == lang.Section {
 		return []Relation{}
 	}
-	relations := relationsAmong(snap, snap.UsedBy(symbol.ID), maxRelated)
-	if symbol.Kind.IsType() {
-		if methods := methodsApart(snap, symbol); len(methods) > 0 {
-			relations = slices.Insert(relations, 0, newRelation(snap, "methods", methods, maxMethods))
-		}
-	}
-	return relations
+	return relationsAmong(snap, snap.UsedBy(symbol.ID), maxRelated)
 }
 
 // relationsAmong sorts the edges into one symbol by their kinds.
@@ -150,14 +151,31 @@ func newRelation(snap *analysis.Snapshot, name string, edges []analysis.Edge, li
 	return relation
 }
 
-// methodsApart returns a stand-in edge from each method that a type's source does not show.
-func methodsApart(snap *analysis.Snapshot, owner analysis.Symbol) (edges []analysis.Edge) {
-	for _, member := range snap.Members(owner.ID) {
-		if member.Path != owner.Path || member.Line < owner.StartLine || member.Line > owner.EndLine {
-			edges = append(edges, analysis.Edge{From: member.ID, Line: member.Line})
+// membersOf splits what a type or file holds into what its source shows and what is declared apart.
+func membersOf(snap *analysis.Snapshot, owner analysis.Symbol) (within, apart []RelatedSymbol) {
+	var members []analysis.Symbol
+	if owner.Kind == lang.File {
+		members = slices.DeleteFunc(snap.SymbolsIn(owner.Path)[1:], func(s analysis.Symbol) bool { return s.Kind == lang.Field })
+	} else if owner.Kind.IsType() {
+		members = snap.Members(owner.ID)
+	}
+	slices.SortStableFunc(members, func(a, b analysis.Symbol) int { return dataLast(a) - dataLast(b) })
+	for _, member := range members {
+		related := RelatedSymbol{SymbolRef: symbolRef(member)}
+		if member.Path == owner.Path && owner.StartLine <= member.Line && member.Line <= owner.EndLine {
+			within = append(within, related)
+		} else {
+			apart = append(apart, related)
 		}
 	}
-	return edges
+	return within, apart
+}
+
+func dataLast(s analysis.Symbol) int {
+	if s.Kind.IsData() {
+		return 1
+	}
+	return 0
 }
 
 // firstUses returns one edge of a kind for each user: certain ones first, and tests last.
@@ -182,73 +200,4 @@ func firstUses(uses []analysis.Edge, kind analysis.EdgeKind) []analysis.Edge {
 		seen[edge.From] = true
 		return repeated
 	})
-}
-
-// fit drops the names of users, and then lines from the end, until the text fits.
-func (r *ShowResult) fit(budget int) error {
-	whole, lines, total := r.Symbols, make([][]string, len(r.Symbols)), 0
-	for i, s := range whole {
-		lines[i] = slices.Collect(strings.Lines(s.Source))
-		total += len(lines[i])
-	}
-	return shrinkToFit(budget, total+maxMethods, func(size int) string {
-		names := max(size-total, 0)
-		r.Symbols = nil
-		for i, s := range whole {
-			if size <= 0 && i > 0 {
-				break
-			}
-			kept := firstOf(lines[i], size)
-			s.Source, s.OmittedLines, size = strings.Join(kept, ""), len(lines[i])-len(kept), size-len(kept)
-			s.Relations = slices.Clone(s.Relations)
-			for j := range s.Relations {
-				s.Relations[j].Symbols = firstOf(s.Relations[j].Symbols, names)
-			}
-			r.Symbols = append(r.Symbols, s)
-		}
-		r.Omitted = len(whole) - len(r.Symbols)
-		return r.String()
-	})
-}
-
-func (r *ShowResult) String() string {
-	var parts []string
-	for _, s := range r.Symbols {
-		parts = append(parts, s.text())
-	}
-	if r.Omitted > 0 {
-		parts = append(parts, fmt.Sprintf("[over budget: %s]\n", counted(r.Omitted, "more overload")))
-	}
-	return strings.Join(parts, "\n")
-}
-
-func (s *ShownSymbol) text() string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "%s:%d-%d  %s %s", s.Path, s.StartLine, s.EndLine, s.Kind, s.Qualified)
-	if s.Unsaved {
-		text.WriteString(" (unsaved)")
-	}
-	text.WriteString("\n" + s.Source)
-	if s.OmittedLines > 0 {
-		fmt.Fprintf(&text, "[over budget: lines %d-%d]\n", s.EndLine-s.OmittedLines+1, s.EndLine)
-	}
-	if len(s.Relations) > 0 {
-		text.WriteString("\n")
-	}
-	for _, relation := range s.Relations {
-		var names []string
-		for _, related := range relation.Symbols {
-			name := strings.TrimPrefix(related.Qualified, s.Qualified+".")
-			names = append(names, fmt.Sprintf("%s (%s%s)", name, related.Place(), guessMark(related.Guessed)))
-		}
-		fmt.Fprintf(&text, "%s: %s\n", relation.Name, listed(names, relation.Total))
-	}
-	return text.String()
-}
-
-func guessMark(guessed bool) string {
-	if guessed {
-		return ", guessed"
-	}
-	return ""
 }

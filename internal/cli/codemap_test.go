@@ -70,9 +70,9 @@ called by: Post (api/api.go:5), TestPlace (orders/service_test.go:3)
 			t.Errorf("%v:\n%s", args, got)
 		}
 	}
-	clitest.Contains(t, p.OK("show", "Total"), "written by: New (orders/service.go:11)\n", "read by: Service.Place (")
+	clitest.Contains(t, p.OK("show", "Total"), "written by: New (line 11)\n", "read by: Service.Place (")
 	clitest.Contains(t, p.OK("show", "orders.Order"), "struct Order\n", "produced by: New (", "consumed by: Service.Place (")
-	clitest.Contains(t, p.OK("show", "Service"), "methods: Place (orders/service.go:9)\n")
+	clitest.Contains(t, p.OK("show", "Service"), "methods: Place (line 9)\n")
 
 	failsWith(t, p.Run("show", "Place"), 1, "names 2 symbols", "orders/service.go:9", "api/api.go:7")
 	failsWith(t, p.Run("show", "Aud"), 1, "no symbol", "function audit")
@@ -82,6 +82,16 @@ called by: Post (api/api.go:5), TestPlace (orders/service_test.go:3)
 
 	p.Write("api/api.go", p.Read("api/api.go")+"func Added() {}\n")
 	clitest.Contains(t, p.OK("show", "Added"), "func Added() {}\n")
+}
+
+func TestShowWithinABudgetPrefersCodeAndNamesTheRest(t *testing.T) {
+	t.Parallel()
+	filler := strings.Repeat("    System.out.println(1);\n", 100)
+	p := clitest.New(t, "-- Big.java --\n/**\n"+strings.Repeat(" * Words about it.\n", 100)+" */\nclass Big {\n"+
+		"  void put(int n) {}\n  void put(String s) {}\n  void run() {\n"+filler+"  }\n  void last() {}\n}\n"+
+		"-- big.test.js --\ndescribe('Big', () => {})\n")
+	clitest.Contains(t, p.OK("show", "Big", "--budget", "200"), "class Big\n[over budget: lines 1-102]\nclass Big {\n", "members: last (line 208)\n")
+	clitest.Contains(t, p.OK("show", "Big.put"), "void put(int n) {}\n", "void put(String s) {}\n")
 }
 
 func TestFindAndComplete(t *testing.T) {
@@ -134,7 +144,7 @@ local.go
 -- ~/.config/git/ignore --
 mine.go
 `)
-	clitest.Contains(t, p.OK("index"), "in 5 files (4 go, 1 text); 5 parsed now.", "Syntax errors, read as far as possible: bad.go\n",
+	clitest.Contains(t, p.OK("index"), "in 5 files (4 go, 1 text); 5 parsed now.", "(the rest is read): bad.go\n",
 		"may hold credentials: .env\n", "node_modules/\n", "matches an ignore rule: local.go, mine.go\n")
 	clitest.Contains(t, p.OK("index"), "0 parsed now")
 	clitest.Contains(t, p.OK("index", "--rebuild"), "5 parsed now")

@@ -4,6 +4,7 @@ package diagram
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -28,6 +29,25 @@ type Edge struct {
 	From, To int
 	Label    string
 	Dashed   bool
+}
+
+// DropShortcuts removes each edge whose ends stay joined by a longer path, the last edges first.
+func (d *Diagram) DropShortcuts() {
+	for i, e := range slices.Backward(slices.Clone(d.Edges)) {
+		others := slices.Delete(slices.Clone(d.Edges), i, i+1)
+		reached := map[int]bool{e.From: true}
+		for size := 0; size < len(reached); {
+			size = len(reached)
+			for _, other := range others {
+				if reached[other.From] {
+					reached[other.To] = true
+				}
+			}
+		}
+		if reached[e.To] {
+			d.Edges = others
+		}
+	}
 }
 
 // groups returns the positions of the nodes in each group, by first appearance.

@@ -1,6 +1,7 @@
 package diagram
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -19,5 +20,13 @@ func TestLabelsStayText(t *testing.T) {
 		if text := d.DOT(); strings.Count(text, c.dot) != 4 {
 			t.Errorf("want %s four times in:\n%s", c.dot, text)
 		}
+	}
+}
+
+func TestDropShortcuts(t *testing.T) {
+	d := Diagram{Edges: []Edge{{From: 0, To: 2}, {From: 0, To: 1}, {From: 1, To: 2}, {From: 2, To: 3}, {From: 3, To: 2}}}
+	want := slices.Clone(d.Edges[1:])
+	if d.DropShortcuts(); !slices.Equal(d.Edges, want) {
+		t.Errorf("got %v", d.Edges)
 	}
 }
