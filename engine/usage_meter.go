@@ -50,7 +50,7 @@ func (e *Engine) Meter(ctx context.Context) (*meter.Meter, error) {
 	state := &e.metering
 	state.mu.Lock()
 	defer state.mu.Unlock()
-	if settings := e.settingsState(); state.meter == nil || settings != state.settings {
+	if settings := config.Stamp(e.dirs, e.Root()); state.meter == nil || settings != state.settings {
 		current, err := config.Load(e.dirs, e.Root())
 		if err != nil {
 			return nil, err
@@ -60,17 +60,6 @@ func (e *Engine) Meter(ctx context.Context) (*meter.Meter, error) {
 		state.meter, state.settings = meter.New(ledger, options), settings
 	}
 	return state.meter, nil
-}
-
-func (e *Engine) settingsState() string {
-	var state strings.Builder
-	for _, path := range []string{e.dirs.UserFile(), filepath.Join(e.Root(), config.ProjectFile)} {
-		if info, err := os.Stat(path); err == nil {
-			fmt.Fprint(&state, info.Size(), info.ModTime().UnixNano())
-		}
-		state.WriteByte(';')
-	}
-	return state.String()
 }
 
 // ProjectLabel returns the name under which usage in a folder is reported: the

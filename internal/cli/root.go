@@ -33,6 +33,7 @@ func families() []family {
 		{"Meter", []*cobra.Command{usageCommand(), budgetCommand(), statuslineCommand(), tokensCommand()}},
 
 		// Servers and set-up.
+		{"Servers", []*cobra.Command{lspCommand()}},
 		{"Set-up", []*cobra.Command{pathsCommand()}},
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // ProjectFile is the name of the settings file in a project's root.
@@ -64,4 +65,16 @@ func readFile(dir fs.FS, path string) ([]byte, error) {
 		return nil, fmt.Errorf("read %s: %w", path, err)
 	}
 	return text, nil
+}
+
+// Stamp returns a value that changes when either settings file does.
+func Stamp(dirs Dirs, root string) string {
+	var stamp strings.Builder
+	for _, path := range []string{dirs.UserFile(), filepath.Join(root, ProjectFile)} {
+		if info, err := os.Stat(path); err == nil {
+			fmt.Fprint(&stamp, info.Size(), info.ModTime().UnixNano())
+		}
+		stamp.WriteByte(';')
+	}
+	return stamp.String()
 }

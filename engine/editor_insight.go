@@ -1,0 +1,117 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/ctx-lsp/ctx-lsp/analysis"
+	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/internal/tokenest"
+)
+
+// An Insight is what is known of a symbol that its own language server does not know.
+type Insight struct {
+	Symbol analysis.Symbol
+	// Span is where the buffer names it.
+	Span Span
+	// Guessed means that the name there may mean another symbol.
+	Guessed bool
+	// TopPercent is its rank by importance, or zero for what is not ranked.
+	TopPercent int
+	// Users counts the symbols that certainly call it or, if it cannot be called, use it.
+	Users int
+	// Reach and Tokens are left out of a lens.
+	Reach  analysis.Reach
+	Tokens int
+}
+
+// InsightAt describes the symbol that is defined or used at an offset. It
+// returns nil if there is none, or nothing to say of it.
+func (e *Engine) InsightAt(ctx context.Context, b Buffer, offset int) (*Insight, error) {
+	v, err := e.viewOf(ctx, b)
+	if v == nil {
+		return nil, err
+	}
+	mention, ok := v.SymbolAt(b.Path, offset-v.shift)
+	if !ok {
+		return nil, nil
+	}
+	insight := v.insight(mention.Symbol)
+	insight.Span, insight.Guessed = Span{mention.Start + v.shift, mention.End + v.shift}, mention.Guessed
+	if !isDefinition(mention.Symbol) || insight.Users == 0 && insight.TopPercent == 0 {
+		return nil, nil
+	}
+	insight.Reach = v.Reach(analysis.DefaultImpactDepth, mention.ID)
+	if source, err := v.Source(mention.ID); err == nil {
+		insight.Tokens = tokenest.Exact(source)
+	}
+	return &insight, nil
+}
+
+// SymbolAt names the symbol that is defined or used at an offset, in a way that
+// requests accept. It returns "" if there is none.
+func (e *Engine) SymbolAt(ctx context.Context, b Buffer, offset int) (string, error) {
+	v, err := e.viewOf(ctx, b)
+	if v == nil {
+		return "", err
+	}
+	if mention, ok := v.SymbolAt(b.Path, offset-v.shift); ok && isDefinition(mention.Symbol) {
+		return mention.Path + ":" + mention.Qualified, nil
+	}
+	return "", nil
+}
+
+// Lenses are sparse: a file's few most important symbols, if they matter to the whole project.
+const (
+	lensTopPercent = 5
+	lensesPerFile  = 5
+)
+
+// Lenses describes the symbols of a buffer that deserve a line above them, in order.
+func (e *Engine) Lenses(ctx context.Context, b Buffer) ([]Insight, error) {
+	v, err := e.viewOf(ctx, b)
+	if v == nil {
+		return nil, err
+	}
+	chosen := slices.DeleteFunc(v.SymbolsIn(b.Path), func(s analysis.Symbol) bool {
+		return !isRanked(s) || v.TopPercent(s.ID) > lensTopPercent
+	})
+	slices.SortStableFunc(chosen, func(a, b analysis.Symbol) int { return cmp.Compare(v.Importance(b.ID), v.Importance(a.ID)) })
+
+	var lenses []Insight
+	for _, symbol := range firstOf(chosen, lensesPerFile) {
+		insight := v.insight(symbol)
+		insight.Span = v.nameOf(symbol)
+		lenses = append(lenses, insight)
+	}
+	slices.SortFunc(lenses, func(a, b Insight) int { return a.Span.Start - b.Span.Start })
+	return lenses, nil
+}
+
+func (v *bufferView) insight(s analysis.Symbol) Insight {
+	insight := Insight{Symbol: s}
+	if isRanked(s) {
+		insight.TopPercent = v.TopPercent(s.ID)
+	}
+	if s.Kind.IsCallable() {
+		insight.Users = len(v.Callers(s.ID))
+		return insight
+	}
+	users := map[analysis.SymbolID]bool{}
+	for _, edge := range v.UsedBy(s.ID) {
+		if !edge.Guessed && edge.From != s.ID && edge.Kind != analysis.Import {
+			users[edge.From] = true
+		}
+	}
+	insight.Users = len(users)
+	return insight
+}
+
+func isDefinition(s analysis.Symbol) bool {
+	return s.Kind != lang.File && s.Kind != lang.Section && s.Kind != lang.Namespace
+}
+
+func isRanked(s analysis.Symbol) bool {
+	return (s.Kind.IsCallable() || s.Kind.IsType()) && !s.Test && !s.Generated
+}

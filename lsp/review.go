@@ -1,0 +1,132 @@
+package lsp
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/ctx-lsp/ctx-lsp/engine"
+	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
+)
+
+const (
+	// reviewDelay lets a burst of keystrokes or file events end before the work it causes.
+	reviewDelay = 250 * time.Millisecond
+	// idleReview picks up what other processes have done, such as a new memory.
+	idleReview = 30 * time.Second
+)
+
+// follow does a workspace's background work, one review at a time, until it closes.
+func (w *workspace) follow(context.Context) {
+	r := &reviewer{workspace: w}
+	w.reportSettings()
+	for {
+		w.server.guard("a review", func(context.Context) { r.review(w.ctx) })
+		select {
+		case <-w.due:
+		case <-time.After(idleReview):
+		case <-w.ctx.Done():
+		}
+		if !sleep(w.ctx, reviewDelay) {
+			return
+		}
+		select {
+		case <-w.due: // what came in the meantime is covered too
+		default:
+		}
+	}
+}
+
+// A reviewer brings the map up to date, and with it what the editor shows.
+type reviewer struct {
+	*workspace
+	lenses  map[string]string // their titles, by URI
+	lastErr string
+}
+
+func (r *reviewer) review(ctx context.Context) {
+	if r.settingsChanged() {
+		replaced := r.load()
+		r.server.background("closing old settings", func(context.Context) { r.retire(replaced) })
+		r.reportSettings()
+		wake(r.server.meterDue)
+	}
+	e, err := r.acquire()
+	if err != nil {
+		return
+	}
+	defer e.release()
+	if e.codeMap == nil {
+		return
+	}
+
+	r.dropSavedOverlays()
+	r.progress.during(ctx, "Indexing "+filepath.Base(r.root), func() { err = e.Refresh(ctx) })
+	if err == nil {
+		err = r.updateEditor(ctx, e.Engine)
+	}
+	if err != nil && ctx.Err() == nil && err.Error() != r.lastErr {
+		r.lastErr = err.Error()
+		r.server.logf("%s: %v", r.root, err)
+	}
+}
+
+// dropSavedOverlays lets the map follow the disk for a document that equals it.
+// Otherwise a buffer that nobody is editing would hide a checkout or an agent's edit.
+func (r *reviewer) dropSavedOverlays() {
+	s, overlaid := r.server, r.overlaidPaths()
+	for name, d := range s.openDocuments() {
+		if d.workspace != r.workspace || !slices.Contains(overlaid, d.path) || !isSaved(name, d.text) {
+			continue
+		}
+		s.mu.Lock()
+		if s.documents[name] == d {
+			r.removeOverlay(d.path)
+			if d.edited {
+				// The editor reloaded the file, so the difference is not the user's change.
+				reloaded := *d
+				reloaded.original, reloaded.edited = d.text, false
+				s.store(name, &reloaded)
+			}
+		}
+		s.mu.Unlock()
+	}
+}
+
+func isSaved(name string, text mapper) bool {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > 2*int64(len(text))+3 {
+		return false
+	}
+	saved, err := os.ReadFile(name)
+	return err == nil && textfile.Decode(saved) == textfile.Decode([]byte(text))
+}
+
+// updateEditor has the editor ask for lenses again if they have changed.
+func (r *reviewer) updateEditor(ctx context.Context, e *engine.Engine) error {
+	s := r.server
+	lenses := map[string]string{}
+	for _, d := range s.openDocuments() {
+		if d.workspace != r.workspace || !s.client.canRefreshLenses {
+			continue
+		}
+		found, err := s.lensesOf(ctx, e, d)
+		if err != nil {
+			return err
+		}
+		for _, lens := range found {
+			lenses[d.uri] += lens.Command.Title + "\n"
+		}
+	}
+	if !maps.Equal(lenses, r.lenses) {
+		r.lenses = lenses
+		s.background("refreshing lenses", func(ctx context.Context) {
+			_ = s.ask(ctx, protocol.MethodWorkspaceCodeLensRefresh, nil, nil) // old lenses do no harm
+		})
+	}
+	return nil
+}
