@@ -114,6 +114,9 @@ func (b *Builder) Super(id DefID) ExprID { return b.shared(Expr{Op: OpSuper, N: 
 
 // Instance is a value of a type, with the given type arguments.
 func (b *Builder) Instance(of ExprID, args ...ExprID) ExprID {
+	if of == Unknown {
+		return Unknown
+	}
 	if len(args) == 0 {
 		return b.shared(Expr{Op: OpInstance, Of: of})
 	}

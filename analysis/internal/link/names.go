@@ -139,7 +139,7 @@ func (l *linker) opened(s site, want lang.ExprFlags, chosen func(lang.Opening) b
 			if container.kind == moduleValue && l.declaresPackage(container.space, s.name()) {
 				return &found{value: container}
 			}
-		case container.kind != externalValue || opening.Only != 0:
+		case opening.Only != 0 || container.kind != externalValue && container.space != l.prelude:
 			if f := l.member(container, s.name(), want); !f.absent && f != foundUnknown {
 				return f
 			}

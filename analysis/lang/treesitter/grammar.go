@@ -81,7 +81,8 @@ func (g *Grammar) Extract(text string, extract func(b *lang.Builder, root Node))
 	var inserted []uint32
 	if broken {
 		if t.text, inserted = g.Lexis.mend(text); t.text != text {
-			p.parse(t)
+			// If semicolons alone helped, the grammar was at fault and not the file.
+			broken = p.parse(t) || slices.ContainsFunc(inserted, func(at uint32) bool { return t.text[at] != ';' }) || len(inserted) == 0
 		}
 	}
 	b := lang.NewBuilder(text)

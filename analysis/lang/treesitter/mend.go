@@ -11,6 +11,9 @@ type Lexis struct {
 	BlockComments bool     // between /* and */
 	LongStrings   []string // the quotes of strings that can span lines
 	Regexps       bool     // between slashes
+	// Separate reports whether the grammar needs a semicolon, which the language does
+	// not, between some code and the byte that starts the next line.
+	Separate func(before string, next byte) bool
 }
 
 // A bracket is one that is still open.
@@ -169,6 +172,9 @@ func (m *mender) startLine(at int, c byte) {
 			break
 		}
 		m.closeInnermost()
+	}
+	if m.Separate != nil && m.Separate(m.source[:m.codeEnd], c) {
+		m.insertions = append(m.insertions, insertion{m.codeEnd, ";"})
 	}
 	m.indent = min(m.indent, m.lineIndent)
 }

@@ -170,7 +170,7 @@ func (x *extractor) call(n node) lang.ExprID {
 	var args []lang.ExprID
 	for arg := range arguments.Children() {
 		expected := lang.Unknown
-		if isFunction(arg) || arg.Kind() == "object" {
+		if takesContext(arg) {
 			expected = x.Expected(call, len(args))
 		}
 		args = append(args, x.value(arg, expected))
@@ -182,6 +182,15 @@ func (x *extractor) call(n node) lang.ExprID {
 		return x.First(x.Invoke(named, constructMember), call)
 	}
 	return call
+}
+
+// takesContext reports whether an expression can hold a callback, whose parameters depend on where it stands.
+func takesContext(n node) bool {
+	switch n.Kind() {
+	case "object", "array", "ternary_expression", "parenthesized_expression":
+		return true
+	}
+	return isFunction(n)
 }
 
 // assertedType returns the type in x as T, if that is what a node is.
@@ -233,7 +242,7 @@ func (x *extractor) property(n node, of lang.ExprID) lang.ExprID {
 		x.expr(key)
 		name = indexed
 	}
-	if isFunction(value) || value.Kind() == "object" || value.Kind() == "array" {
+	if takesContext(value) {
 		expected = x.memberOf(of, name)
 	}
 	return x.Field(name, x.value(value, expected))

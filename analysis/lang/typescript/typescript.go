@@ -50,13 +50,21 @@ var traits = lang.Traits{
 // Traits implements [lang.Language].
 func (Language) Traits() *lang.Traits { return &traits }
 
-var lexis = treesitter.Lexis{LineComment: "//", BlockComments: true, LongStrings: []string{"`"}, Regexps: true}
+func lexis(separate func(string, byte) bool) treesitter.Lexis {
+	return treesitter.Lexis{LineComment: "//", BlockComments: true, LongStrings: []string{"`"}, Regexps: true, Separate: separate}
+}
+
+// startsGenericSignature finds a call signature such as <T>(x: T) after one that
+// has no semicolon. The grammar takes it for type arguments, and loses the interface.
+func startsGenericSignature(before string, next byte) bool {
+	return next == '<' && before != "" && !strings.HasSuffix(before, "=>") && !strings.ContainsAny(before[len(before)-1:], "({[<,;:=|&?")
+}
 
 // JavaScript is read as TSX: that takes Flow's annotations too, and gives one
 // shape of tree. Only plain TypeScript needs its own grammar, for <T>value.
 var (
-	plainParser = treesitter.Grammar{Language: grammar.GetLanguage, Lexis: lexis}
-	jsxParser   = treesitter.Grammar{Language: tsx.GetLanguage, Lexis: lexis}
+	plainParser = treesitter.Grammar{Language: grammar.GetLanguage, Lexis: lexis(startsGenericSignature)}
+	jsxParser   = treesitter.Grammar{Language: tsx.GetLanguage, Lexis: lexis(nil)}
 )
 
 type node = treesitter.Node
