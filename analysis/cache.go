@@ -17,6 +17,7 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/flat"
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/link"
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/walk"
+	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
 	"github.com/ctx-lsp/ctx-lsp/internal/parallel"
 )
 
@@ -42,13 +43,13 @@ func newCache(root string, options Options) *cache {
 	if repository == "" {
 		repository = root
 	}
-	tree := root
+	tree := lang.Key(lang.HashName(root))
 	for _, language := range options.Languages {
-		tree += "\x00" + language.Name()
+		tree = tree.Child(lang.HashName(language.Name()))
 	}
 	name := fmt.Sprintf("v%d-%s-%s-%016x", cacheVersion, runtime.GOOS, runtime.GOARCH, xxh3.HashString(repository))
 	dir := filepath.Join(options.CacheDir, "maps", name)
-	return &cache{dir: dir, manifest: filepath.Join(dir, fmt.Sprintf("%016x.tree", xxh3.HashString(tree)))}
+	return &cache{dir: dir, manifest: filepath.Join(dir, fmt.Sprintf("%016x.tree", tree))}
 }
 
 func (c *cache) openBlobs() *blobs.View {

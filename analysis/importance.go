@@ -3,6 +3,7 @@ package analysis
 import (
 	"math"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/link"
@@ -72,8 +73,7 @@ var edgeWeights = [link.Unresolved + 1]float32{
 // if it is named like a helper.
 func PageRank(s *Snapshot, set func(SymbolID, float64)) {
 	g := newRankGraph(s)
-	rank, next := g.start, make([]float32, s.idCount)
-	rank = append([]float32(nil), rank...)
+	rank, next := slices.Clone(g.start), make([]float32, s.idCount)
 	for range rounds {
 		for id, start := range g.start {
 			next[id] = (1 - damping) * start
@@ -83,27 +83,31 @@ func PageRank(s *Snapshot, set func(SymbolID, float64)) {
 		}
 		rank, next = next, rank
 	}
-	// A type matters as its members do.
-	reach := g.uses
-	for _, m := range g.members {
-		rank[m.to] += rank[m.from] * m.weight
-		reach[m.to] += reach[m.from]
-	}
+	factors := make([]float32, s.idCount)
 	for _, f := range s.files {
-		if f.Language == nil {
-			continue
+		if f.Language != nil {
+			fileFactor := fileFactor(f)
+			for i, def := range f.visible() {
+				factors[f.IDs[i]] = fileFactor * symbolFactor(f, def)
+			}
 		}
-		fileFactor := fileFactor(f)
-		for i, def := range f.visible() {
-			id := f.IDs[i]
-			substance := math.Sqrt(1 + float64(min(reach[id], maxReach)))
-			set(id, float64(rank[id])*substance*fileFactor*symbolFactor(f, def))
-		}
+	}
+	scores, reach := next, g.uses
+	for id := range scores {
+		scores[id] = rank[id] * factors[id]
+	}
+	// A type also gets a share of what its members earned beyond their start.
+	for _, m := range g.members {
+		scores[m.to] += (rank[m.from] - (1-damping)*g.start[m.from]) * factors[m.from] * m.weight
+		reach[m.to] += reach[m.from] + 1
+	}
+	for id, score := range scores {
+		set(SymbolID(id), float64(score)*math.Sqrt(1+float64(min(reach[id], maxReach))))
 	}
 }
 
 // maxReach keeps sheer size from counting as importance.
-const maxReach = 60
+const maxReach = 50
 
 type arc struct {
 	from, to SymbolID
@@ -127,6 +131,7 @@ func newRankGraph(s *Snapshot) *rankGraph {
 		edges += len(l.Edges)
 	}
 	g.arcs = make([]arc, 0, edges*2/3)
+	folders := s.folderNumbers()
 	lastUser, outflow := make([]SymbolID, s.idCount), make([]float32, s.idCount)
 	for i, f := range s.files {
 		counts := f.Language != nil && !f.test && !f.generated
@@ -149,8 +154,10 @@ func newRankGraph(s *Snapshot) *rankGraph {
 			lastUser[e.To] = from + 1
 			outflow[from] += weight
 			g.uses[from]++
-			if places[e.To].file == uint32(i) {
+			if to := places[e.To].file; to == uint32(i) {
 				weight *= sameFileShare
+			} else if folders[to] == folders[i] {
+				weight *= sameFolderShare
 			}
 			g.arcs = append(g.arcs, arc{from, e.To, weight})
 		}
@@ -162,12 +169,27 @@ func newRankGraph(s *Snapshot) *rankGraph {
 	return g
 }
 
+// Use from afar says more than use next door.
 const (
-	sameFileShare = 0.3 // use from afar says more than use next door
-	memberShare   = 0.1
+	sameFileShare   = 0.2
+	sameFolderShare = 0.5
+	memberShare     = 0.25
 )
 
-func fileFactor(f *file) float64 {
+// folderNumbers returns for each file a number that it shares with the others in its folder.
+func (s *Snapshot) folderNumbers() []int {
+	numbers, known := make([]int, len(s.files)), map[string]int{}
+	for i, f := range s.files {
+		dir, _ := path.Split(f.Path)
+		if _, ok := known[dir]; !ok {
+			known[dir] = i
+		}
+		numbers[i] = known[dir]
+	}
+	return numbers
+}
+
+func fileFactor(f *file) float32 {
 	switch {
 	case f.test || f.generated:
 		return 0.02
@@ -177,19 +199,15 @@ func fileFactor(f *file) float64 {
 	return 1
 }
 
-func symbolFactor(f *file, def *lang.Def) float64 {
-	factor := 1.0
+func symbolFactor(f *file, def *lang.Def) float32 {
+	factor := float32(1)
 	if def.Kind == lang.File || def.Kind == lang.Field || def.Kind == lang.Constructor {
 		factor *= 0.3
 	}
 	if !def.Is(lang.Public) {
 		factor *= 0.5
 	}
-	owner := def.Owner
-	if owner == 0 {
-		owner = f.facts.Defs[def.Parent].Name
-	}
-	if namesHelper(f.facts.Text(def.Name)) || namesHelper(f.facts.Text(owner)) {
+	if namesHelper(f.facts.Text(def.Name)) || namesHelper(f.ownerName(def)) {
 		factor *= 0.15
 	}
 	return factor

@@ -127,15 +127,8 @@ func (s *Snapshot) Interface(module Module) (public []SymbolID) {
 	for _, path := range module.Files {
 		at, _ := s.fileIndex(path)
 		f := s.files[at]
-		ofPrivateType := map[lang.DefID]bool{}
-		for _, e := range s.linksOf(at).Edges {
-			if e.Kind == link.MemberOf {
-				_, owner := s.definition(e.To)
-				ofPrivateType[e.From] = !owner.Is(lang.Public)
-			}
-		}
 		for id := range f.visible() {
-			if id != lang.FileDef && f.isPublic(id) && !ofPrivateType[id] {
+			if id != lang.FileDef && f.isPublic(id) {
 				public = append(public, f.IDs[id])
 			}
 		}

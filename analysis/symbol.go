@@ -100,7 +100,8 @@ func (f *file) qualified(id lang.DefID) string {
 
 func (f *file) isPublic(id lang.DefID) bool {
 	for ; id != lang.FileDef; id = f.facts.Defs[id].Parent {
-		if !f.facts.Defs[id].Is(lang.Public) {
+		def := &f.facts.Defs[id]
+		if !def.Is(lang.Public) || def.Is(lang.OfPrivateOwner) {
 			return false
 		}
 	}

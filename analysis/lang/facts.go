@@ -115,15 +115,16 @@ type Flags uint16
 
 // The flags of a definition.
 const (
-	Public      Flags = 1 << iota // visible outside its module, if its parents are
-	Private                       // not inherited
-	Static                        // belongs to the type and not to its values
-	Hidden                        // serves the linker and is no symbol
-	Transparent                   // a type that is only a name for its Type
-	Property                      // a method that is read like a field
-	Conditional                   // one of several alternatives, chosen at run time
-	Generic                       // has type parameters
-	TypeOnly                      // a type that is no value, so that a variable may share its name
+	Public         Flags = 1 << iota // visible outside its module, if its parents are
+	Private                          // not inherited
+	Static                           // belongs to the type and not to its values
+	Hidden                           // serves the linker and is no symbol
+	Transparent                      // a type that is only a name for its Type
+	Property                         // a method that is read like a field
+	Conditional                      // one of several alternatives, chosen at run time
+	OfPrivateOwner                   // a member whose [Def.Owner] is not public
+	Generic                          // has type parameters
+	TypeOnly                         // a type that is no value, so that a variable may share its name
 )
 
 // A Key identifies a name within a namespace: equal for a type's overloads,

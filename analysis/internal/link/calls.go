@@ -70,7 +70,9 @@ func (l *linker) construct(c *callee, call site) {
 		}
 	}
 	for _, h := range hits {
-		c.constructors = append(c.constructors, h.symbol)
+		if !h.file.isPrelude() {
+			c.constructors = append(c.constructors, h.symbol)
+		}
 	}
 	if len(hits) > 0 {
 		c.signature = l.signature(l.valueOfHit(hits[0]), call)

@@ -92,6 +92,9 @@ func (x *extractor) funcDecl(fn *ast.FuncDecl) {
 		receiver = fn.Recv.List[0]
 		if owner, params := namedType(receiver.Type); owner != nil {
 			d.Kind, d.Owner, receiverParams = lang.Method, owner.Name, params
+			if !owner.IsExported() {
+				d.Flags |= lang.OfPrivateOwner
+			}
 		}
 	} else if x.isTest && isTestName(d.Name) {
 		d.Kind = lang.Test

@@ -66,7 +66,13 @@ func (Language) Traits() *lang.Traits { return &traits }
 
 var parser = treesitter.Grammar{
 	Language: grammar.GetLanguage,
-	Lexis:    treesitter.Lexis{LineComment: "//", BlockComments: true, LongStrings: []string{`"""`}},
+	Lexis:    treesitter.Lexis{LineComment: "//", BlockComments: true, LongStrings: []string{`"""`}, Separate: endsUnfinished},
+}
+
+// endsUnfinished finds a statement that stops short at the end of its block. The
+// grammar would take the closing brace for part of it.
+func endsUnfinished(before string, next byte) bool {
+	return next == '}' && before != "" && !strings.ContainsAny(before[len(before)-1:], ";{},")
 }
 
 type node = treesitter.Node

@@ -50,7 +50,7 @@ func (Language) Traits() *lang.Traits { return &traits }
 
 var parser = treesitter.Grammar{
 	Language: grammar.GetLanguage,
-	Lexis:    treesitter.Lexis{LineComment: "#", LongStrings: []string{`"""`, `'''`}},
+	Lexis:    treesitter.Lexis{LineComment: "#", Offside: true, LongStrings: []string{`"""`, `'''`}},
 }
 
 type node = treesitter.Node

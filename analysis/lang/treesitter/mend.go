@@ -11,8 +11,9 @@ type Lexis struct {
 	BlockComments bool     // between /* and */
 	LongStrings   []string // the quotes of strings that can span lines
 	Regexps       bool     // between slashes
-	// Separate reports whether the grammar needs a semicolon, which the language does
-	// not, between some code and the byte that starts the next line.
+	Offside       bool     // blocks are made by indentation
+	// Separate reports whether the grammar does better with a semicolon between
+	// some code and the byte that starts the next line.
 	Separate func(before string, next byte) bool
 }
 
@@ -176,7 +177,9 @@ func (m *mender) startLine(at int, c byte) {
 	if m.Separate != nil && m.Separate(m.source[:m.codeEnd], c) {
 		m.insertions = append(m.insertions, insertion{m.codeEnd, ";"})
 	}
-	m.indent = min(m.indent, m.lineIndent)
+	if m.indent = min(m.indent, m.lineIndent); m.Offside && len(m.open) == 0 {
+		m.indent = m.lineIndent
+	}
 }
 
 func (m *mender) closeInnermost() {
