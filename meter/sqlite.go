@@ -83,13 +83,18 @@ type sqliteTx struct {
 // Scan fetches blocks on another goroutine, since that takes as long as decoding them.
 func (t *sqliteTx) Scan(from, to time.Time, visit func(*Record)) error {
 	const query = `SELECT records FROM meter_blocks WHERE last_ms >= ? AND first_ms <= ?`
-	blocks := make(chan []byte, 64)
+	const ahead = 64
+	blocks := make(chan []byte, ahead)
 	var fetchErr error
 	go func() {
 		defer close(blocks)
-		var block []byte
+		var block sql.RawBytes
+		var ring [ahead + 2][]byte // those queued, the one being decoded and the one being filled
+		next := 0
 		fetchErr = t.tx.Each(query, []any{from.UnixMilli(), to.UnixMilli()}, []any{&block}, func() error {
-			blocks <- block
+			ring[next] = append(ring[next][:0], block...)
+			blocks <- ring[next]
+			next = (next + 1) % len(ring)
 			return nil
 		})
 	}()
