@@ -3,6 +3,7 @@ package analysis
 import (
 	"context"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -51,6 +52,11 @@ type Change struct {
 func (s *Snapshot) Admits(path string) bool {
 	walker := walk.Walker{Root: s.root, IgnoreFiles: s.options.IgnoreFiles}
 	return s.file(path) != nil || walker.Admits(path)
+}
+
+// IsSource reports whether a file at a path is in one of the map's languages. It need not exist.
+func (s *Snapshot) IsSource(file string) bool {
+	return slices.ContainsFunc(s.options.Languages, func(language lang.Language) bool { return language.Handles(path.Base(file)) })
 }
 
 // MaxFileSize is the size in bytes above which no file is read.

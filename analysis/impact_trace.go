@@ -173,14 +173,18 @@ func (t *tracer) next(level []int) (steps []step) {
 			return
 		}
 		if via := int(t.active[e.To]) - 1; via >= 0 && t.steps[via].passes.has(e.Kind) {
-			steps = append(steps, t.follow(via, f, e, user))
+			// A user's edges mostly come together, and its first certain one is enough.
+			if last := len(steps) - 1; last < 0 || steps[last].id != user || steps[last].guessed && !e.Guessed && !t.steps[via].guessed {
+				steps = append(steps, t.follow(via, f, e, user))
+			}
 		} else if via, ok := dispatch[e.To]; ok && behaviourUses.has(e.Kind) && !t.isSuperCall(f, e) {
 			st := t.follow(via, f, e, user)
-			st.through = t.Symbol(e.To).Qualified
+			owner, _ := t.definition(e.To)
+			st.through = owner.qualified(t.places()[e.To].def)
 			dispatched = append(dispatched, st)
 		}
 	})
-	return slices.Concat(steps, dispatched, written)
+	return append(append(steps, dispatched...), written...)
 }
 
 func (t *tracer) activate(level []int) (ids []SymbolID) {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/diagram"
-	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 	"github.com/ctx-lsp/ctx-lsp/internal/spelling"
 	"github.com/ctx-lsp/ctx-lsp/internal/tokenest"
 )
@@ -39,9 +38,6 @@ func shrinkToFit(budget, most int, resize func(size int) string) error {
 	}
 	return fmt.Errorf("not even the heading fits in %d tokens; raise the budget", budget)
 }
-
-// counted returns "1 file" or "2 files".
-func counted(n int, noun string) string { return plural.Of(n, noun) }
 
 // listed joins the first names of a list that is total long.
 func listed(names []string, total int) string {

@@ -104,7 +104,7 @@ func listGraph(snap *analysis.Snapshot, part map[analysis.SymbolID]int) *GraphRe
 		if int(s.ID) >= len(numbers) {
 			numbers = append(numbers, make([]int, int(s.ID)+1-len(numbers))...)
 		}
-		if _, inPart := part[s.ID]; part != nil && !inPart || !isCode(snap, s) {
+		if _, inPart := part[s.ID]; part != nil && !inPart || s.Kind == lang.Section || s.Kind == lang.File && !snap.IsSource(s.Path) {
 			continue
 		}
 		result.Symbols = append(result.Symbols, GraphSymbol{
@@ -118,12 +118,4 @@ func listGraph(snap *analysis.Snapshot, part map[analysis.SymbolID]int) *GraphRe
 		}
 	}
 	return result
-}
-
-func isCode(snap *analysis.Snapshot, s analysis.Symbol) bool {
-	if s.Kind == lang.File {
-		file, _ := snap.File(s.Path)
-		return file.Language != ""
-	}
-	return s.Kind != lang.Section
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
 	"github.com/ctx-lsp/ctx-lsp/internal/diagram"
+	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 )
 
 // graphDiagram draws modules where the targets span several, and otherwise symbols. Arrows lead to what is used.
@@ -91,7 +92,7 @@ func notDrawn(omissions ...omission) string {
 	var parts []string
 	for _, o := range omissions {
 		if o.count > 0 {
-			parts = append(parts, counted(o.count, o.noun))
+			parts = append(parts, plural.Of(o.count, o.noun))
 		}
 	}
 	if len(parts) == 0 {

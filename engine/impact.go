@@ -53,6 +53,7 @@ type ChangedSymbol struct {
 	ID int `json:"id"`
 	SymbolRef
 	Public bool `json:"public"`
+	Text   bool `json:"text"` // it lies in a file of no known language, whose effects are not traced
 	// Status is set for a diff: added, modified, commented, renamed, moved or deleted.
 	Status analysis.Status `json:"status,omitempty"`
 	Former *SymbolRef      `json:"former,omitempty"` // before it was renamed or moved
@@ -162,7 +163,7 @@ func newImpactResult(snap *analysis.Snapshot, impact *analysis.Impact, changes [
 	}
 	for id, s := range impact.Reached {
 		if s.Depth == 0 {
-			r.Changed = append(r.Changed, ChangedSymbol{ID: id, SymbolRef: symbolRef(s.Symbol), Public: s.Public})
+			r.Changed = append(r.Changed, ChangedSymbol{ID: id, SymbolRef: symbolRef(s.Symbol), Public: s.Public, Text: !snap.IsSource(s.Path)})
 			continue
 		}
 		r.Affected = append(r.Affected, AffectedSymbol{

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
 	"github.com/ctx-lsp/ctx-lsp/internal/diagram"
+	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 )
 
 func (r *ImpactResult) fit(budget int) error {
@@ -25,11 +27,21 @@ func (r *ImpactResult) String() string {
 	if r.Picture != "" {
 		return r.Picture
 	}
-	if len(r.Changed) == 0 {
-		return "No symbol has changed.\n"
+	if r.changedCode() == 0 {
+		return cmp.Or(r.limits(), "No symbol has changed.\n")
 	}
 	sections := []string{r.headline(), r.tree(), r.moduleList(), r.testList(), r.limits()}
 	return strings.Join(slices.DeleteFunc(sections, func(s string) bool { return s == "" }), "\n")
+}
+
+// changedCode counts the changes whose effects are traced.
+func (r *ImpactResult) changedCode() (count int) {
+	for _, c := range r.Changed {
+		if !c.Text {
+			count++
+		}
+	}
+	return count
 }
 
 func (r *ImpactResult) headline() string {
@@ -52,7 +64,7 @@ func (r *ImpactResult) headline() string {
 	}
 	subject := r.subject
 	if subject == "" {
-		subject = counted(len(r.Changed), "symbol")
+		subject = plural.Of(r.changedCode(), "symbol")
 	}
 	text := fmt.Sprintf("Changing %s reaches %s.\n", subject, reach)
 	if len(atDepth) > 1 && r.size > 0 {
@@ -95,7 +107,7 @@ func (r *ImpactResult) prune(size int) impactTree {
 		}
 		if len(t.children[c.ID]) > 0 {
 			t.roots = append(t.roots, c)
-		} else if bare > 0 && (r.subject == "" && !withFile || c.ID == 0) {
+		} else if bare > 0 && !c.Text && (r.subject == "" && !withFile || c.ID == 0) {
 			t.roots, bare = append(t.roots, c), bare-1
 		}
 	}
@@ -109,8 +121,8 @@ func (r *ImpactResult) tree() string {
 		fmt.Fprintf(&text, "%s  %s%s\n", root.Qualified, root.Place(), root.statusNote())
 		t.writeBranches(&text, root.ID, "")
 	}
-	if more := len(r.Changed) - len(t.roots); r.subject == "" && more > 0 && len(t.roots) > 0 {
-		fmt.Fprintf(&text, "and %s\n", counted(more, "more change"))
+	if more := r.changedCode() - len(t.roots); r.subject == "" && more > 0 && len(t.roots) > 0 {
+		fmt.Fprintf(&text, "and %s\n", plural.Of(more, "more change"))
 	}
 	return text.String()
 }
@@ -228,7 +240,7 @@ func (r *ImpactResult) testList() string {
 		fmt.Fprintf(&text, "  %s  %s\n", file, listed(firstOf(names[file], r.listWidth()), len(names[file])))
 	}
 	if more := len(files) - r.listSize(); more > 0 {
-		fmt.Fprintf(&text, "  and %s\n", counted(more, "more file"))
+		fmt.Fprintf(&text, "  and %s\n", plural.Of(more, "more file"))
 	}
 	return text.String()
 }
@@ -254,18 +266,26 @@ func outermost(tests []AffectedTest) []AffectedTest {
 func (r *ImpactResult) limits() string {
 	var text strings.Builder
 	if r.Beyond > 0 {
-		fmt.Fprintf(&text, "Possibly affected beyond distance %d: %s", r.Depth, counted(r.Beyond, "symbol"))
+		fmt.Fprintf(&text, "Possibly affected beyond distance %d: %s", r.Depth, plural.Of(r.Beyond, "symbol"))
 		if r.TestsBeyond > 0 {
-			fmt.Fprintf(&text, ", with %s", counted(r.TestsBeyond, "more test"))
+			fmt.Fprintf(&text, ", with %s", plural.Of(r.TestsBeyond, "more test"))
 		}
 		text.WriteString(".\n")
 	}
-	var gaps []string
+	var untraced, gaps []string
+	for _, c := range r.Changed {
+		if c.Text {
+			untraced = append(untraced, c.Path)
+		}
+	}
+	if untraced = slices.Compact(untraced); len(untraced) > 0 {
+		fmt.Fprintf(&text, "Files in no language that the map can trace: %s.\n", listed(firstOf(untraced, r.listSize()), len(untraced)))
+	}
 	if r.Unresolved > 0 {
-		gaps = append(gaps, counted(r.Unresolved, "call")+" on values of unknown type could lead here too")
+		gaps = append(gaps, plural.Of(r.Unresolved, "call")+" on values of unknown type could lead here too")
 	}
 	if r.SyntaxErrors > 0 {
-		gaps = append(gaps, counted(r.SyntaxErrors, "file")+" could be parsed only in part")
+		gaps = append(gaps, plural.Of(r.SyntaxErrors, "file")+" could be parsed only in part")
 	}
 	if len(gaps) > 0 {
 		fmt.Fprintf(&text, "This is a lower bound: %s.\n", strings.Join(gaps, ", and "))

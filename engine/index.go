@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
+	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 )
 
 // IndexRequest asks for the code map to be built now.
@@ -64,7 +65,7 @@ func (e *Engine) Index(ctx context.Context, request IndexRequest) (*IndexResult,
 func (r *IndexResult) String() string {
 	const examples, brokenShown = 3, 10
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s in %s", counted(r.Symbols, "symbol"), counted(r.Files, "file"))
+	fmt.Fprintf(&text, "%s in %s", plural.Of(r.Symbols, "symbol"), plural.Of(r.Files, "file"))
 	var languages []string
 	for _, name := range slices.Sorted(maps.Keys(r.Languages)) {
 		languages = append(languages, fmt.Sprintf("%d %s", r.Languages[name], name))

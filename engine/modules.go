@@ -71,23 +71,32 @@ func (e *Engine) Modules(ctx context.Context, request ModulesRequest) (*ModulesR
 		if err != nil {
 			return nil, err
 		}
-		const leastTokensPerSymbol = 8
-		o, err := newOutline(snap, modules, budget/leastTokensPerSymbol)
-		if err != nil {
-			return nil, err
+		// Each symbol considered costs reading its file, so start with as many as usually fit.
+		const usualTokensPerSymbol = 24
+		for limit := budget / usualTokensPerSymbol; ; limit *= 2 {
+			o, err := newOutline(snap, modules, limit)
+			if err != nil {
+				return nil, err
+			}
+			if result, size, err := o.fit(budget); err != nil || size < limit {
+				return result, err
+			}
 		}
-		result := &ModulesResult{Budget: budget}
-		err = shrinkToFit(budget, o.most, func(size int) string {
-			result.Modules = o.take(size)
-			result.Text = modulesText(result.Modules, size)
-			return result.Text
-		})
-		if err != nil {
-			return nil, err
-		}
-		result.Tokens = tokenest.Exact(result.Text)
-		return result, nil
 	})
+}
+
+func (o *outline) fit(budget int) (result *ModulesResult, size int, err error) {
+	result = &ModulesResult{Budget: budget}
+	err = shrinkToFit(budget, o.most, func(trial int) string {
+		size, result.Modules = trial, o.take(trial)
+		result.Text = modulesText(result.Modules, size)
+		return result.Text
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	result.Tokens = tokenest.Exact(result.Text)
+	return result, size, nil
 }
 
 // modulesWithin returns the modules in and below a folder, or a file's module cut down to that file.

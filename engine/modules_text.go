@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
+	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 )
 
 // modulesText describes the first modules, and names some more.
@@ -35,7 +36,7 @@ func modulesText(modules []Module, size int) string {
 }
 
 func (m *Module) write(text *strings.Builder) {
-	fmt.Fprintf(text, "%s/  %s", m.Path, counted(m.Files, "file"))
+	fmt.Fprintf(text, "%s/  %s", m.Path, plural.Of(m.Files, "file"))
 	if m.Test {
 		text.WriteString(" of tests")
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 	"github.com/ctx-lsp/ctx-lsp/internal/tokenest"
 )
 
@@ -64,7 +65,7 @@ func (r *ShowResult) String() string {
 		parts = append(parts, s.text())
 	}
 	if r.Omitted > 0 {
-		parts = append(parts, fmt.Sprintf("[over budget: %s]\n", counted(r.Omitted, "more overload")))
+		parts = append(parts, fmt.Sprintf("[over budget: %s]\n", plural.Of(r.Omitted, "more overload")))
 	}
 	return strings.Join(parts, "\n")
 }

@@ -40,6 +40,8 @@ Possibly affected beyond distance 2: 1 symbol.
 	clitest.Contains(t, p.OK("impact", "audit", "--format", "mermaid"), `n0["audit"]:::marked`, "n0 --> n1\n", "1 test")
 	clitest.Contains(t, p.OK("impact", "api.Place"), "reaches no other code.")
 
+	clitest.Contains(t, p.OK("impact", "go.mod"), "no language that the map can trace: go.mod.")
+
 	failsWith(t, p.Run("impact"), 2, "name a symbol")
 	failsWith(t, p.Run("impact", "--diff", "main"), 2, "--diff=main")
 	failsWith(t, p.Run("impact", "audit", "--depth", "0"), 2, "depth")
