@@ -51,11 +51,14 @@ type compiler struct {
 func compile(t *testing.T, lines []string) string {
 	c := compiler{t, map[string]*Concept{}, map[string][]string{}, map[string]Class{}, map[string]string{}}
 	var categories, definitions []string
+	everyday := false
 	for _, line := range lines {
 		switch kind, rest, _ := strings.Cut(line, ": "); {
-		case line == "" || line[0] == '#':
+		case line == "":
+		case line[0] == '#':
+			everyday = strings.HasPrefix(line, "# Everyday")
 		case kind == "stop" || kind == "light":
-			for _, word := range strings.Fields(strings.ReplaceAll(rest, ",", " ")) {
+			for word := range strings.FieldsSeq(strings.ReplaceAll(rest, ",", " ")) {
 				c.classes[word] = Class(kind[0])
 			}
 		case kind == "forms":
@@ -72,7 +75,8 @@ func compile(t *testing.T, lines []string) string {
 			head, _, _ := strings.Cut(line, " ~ ")
 			head, _, _ = strings.Cut(head, " > ")
 			english, chinese, _ := strings.Cut(head, " = ")
-			c.define(append(list(english), strings.Fields(chinese)...))
+			name := c.define(append(list(english), strings.Fields(chinese)...))
+			c.concepts[name].Everyday = everyday
 		}
 	}
 	for _, line := range categories {
@@ -138,11 +142,13 @@ func (c *compiler) resolve(word string) string {
 func (c *compiler) render() string {
 	records := map[string]string{}
 	for name, concept := range c.concepts {
-		named := ""
+		sort := ""
 		if concept.Named {
-			named = "named"
+			sort = "named"
+		} else if concept.Everyday {
+			sort = "everyday"
 		}
-		records["#"+name] = strings.Join([]string{named, join(concept.English), join(concept.Broader), join(concept.Narrower), join(concept.Related)}, "\t")
+		records["#"+name] = strings.Join([]string{sort, join(concept.English), join(concept.Broader), join(concept.Narrower), join(concept.Related)}, "\t")
 	}
 	words := slices.Concat(slices.Collect(maps.Keys(c.meanings)), slices.Collect(maps.Keys(c.classes)), slices.Collect(maps.Keys(c.bases)))
 	// Longest first, so that the shortest word is left with the stem they share.

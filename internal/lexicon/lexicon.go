@@ -20,7 +20,7 @@ import (
 //
 //	word       class, concepts, base form
 //	~stem      class, concepts (a phrase is its stems, joined by spaces)
-//	#concept   "named" or nothing, English words, broader, narrower, related
+//	#concept   "named", "everyday" or nothing, English words, broader, narrower, related
 //
 //go:embed table.tsv
 var table string
@@ -33,6 +33,8 @@ type Concept struct {
 	// Named marks one of several choices within a broader concept, such as a
 	// product (postgresql) or an environment (staging).
 	Named bool
+	// Everyday marks what comes up in any talk about any code, such as a loop.
+	Everyday bool
 	// English lists the words and phrases that say it, commonest first.
 	English                    []string
 	Broader, Narrower, Related []string
@@ -46,7 +48,8 @@ func Lookup(name string) Concept {
 		fields[i], record, _ = strings.Cut(record, "\t")
 	}
 	return Concept{
-		Named:    fields[0] != "",
+		Named:    fields[0] == "named",
+		Everyday: fields[0] == "everyday",
 		English:  splitList(fields[1]),
 		Broader:  splitList(fields[2]),
 		Narrower: splitList(fields[3]),
