@@ -69,6 +69,10 @@ func Update(ctx context.Context, database *sql.DB, change func(*sql.Tx) error) e
 	if err != nil {
 		return err
 	}
+	return finish(tx, change)
+}
+
+func finish(tx *sql.Tx, change func(*sql.Tx) error) error {
 	defer tx.Rollback() //nolint:errcheck // It has nothing to do after a commit.
 	if err := change(tx); err != nil {
 		return err

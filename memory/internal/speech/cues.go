@@ -1,0 +1,125 @@
+package speech
+
+import (
+	_ "embed"
+	"strings"
+	"sync"
+
+	"github.com/ctx-lsp/ctx-lsp/internal/terms"
+)
+
+//go:embed cues.txt
+var cueSource string
+
+// A cue is a phrase with gaps. There is one gap before each literal, and one after the last.
+type cue struct {
+	literals []string
+	gaps     []string // "" or "*", or a name such as "old"
+}
+
+type cueClass struct {
+	name string
+	cues []cue
+}
+
+var cueClasses = sync.OnceValue(func() []cueClass {
+	var classes []cueClass
+	for line := range strings.Lines(cueSource) {
+		name, phrases, ok := strings.Cut(strings.TrimSpace(line), ": ")
+		if !ok || line[0] == '#' {
+			continue
+		}
+		if len(classes) == 0 || classes[len(classes)-1].name != name {
+			classes = append(classes, cueClass{name: name})
+		}
+		class := &classes[len(classes)-1]
+		for phrase := range strings.SplitSeq(phrases, ", ") {
+			class.cues = append(class.cues, parseCue(phrase))
+		}
+	}
+	return classes
+})
+
+func parseCue(phrase string) cue {
+	parsed := cue{gaps: []string{""}}
+	literal := ""
+	flush := func() {
+		if literal != "" {
+			parsed.literals = append(parsed.literals, literal)
+			parsed.gaps = append(parsed.gaps, "")
+			literal = ""
+		}
+	}
+	for word := range strings.FieldsSeq(phrase) {
+		if word == "*" || word[0] == '{' {
+			flush()
+			parsed.gaps[len(parsed.gaps)-1] = strings.Trim(word, "{}")
+			continue
+		}
+		if word == "^" || word == "$" {
+			word = ","
+		}
+		if !terms.IsCJK(word) {
+			word = " " + word + " "
+		}
+		literal = strings.ReplaceAll(literal+word, "  ", " ")
+	}
+	flush()
+	return parsed
+}
+
+// match finds the literals in order, and tells fill what stands in each gap.
+func (c cue) match(text plain, fill func(gap, content string)) bool {
+	rest := string(text)
+	for i, literal := range c.literals {
+		at := strings.Index(rest, literal)
+		if at < 0 {
+			return false
+		}
+		if fill != nil {
+			fill(c.gaps[i], rest[:at])
+		}
+		// A space between two literals belongs to both.
+		rest = rest[at+len(strings.TrimSuffix(literal, " ")):]
+	}
+	if fill != nil {
+		fill(c.gaps[len(c.literals)], rest)
+	}
+	return true
+}
+
+// first returns the first cue of a class that text holds.
+func (text plain) first(name string) (cue, bool) {
+	for _, class := range cueClasses() {
+		if class.name != name {
+			continue
+		}
+		for _, cue := range class.cues {
+			if cue.match(text, nil) {
+				return cue, true
+			}
+		}
+	}
+	return cue{}, false
+}
+
+// has reports whether text holds a cue of any of the classes.
+func (text plain) has(names ...string) bool {
+	for _, name := range names {
+		if _, ok := text.first(name); ok {
+			return true
+		}
+	}
+	return false
+}
+
+// clauses returns the clauses of text, each in plain form itself.
+func (text plain) clauses() []plain {
+	var clauses []plain
+	for clause := range strings.SplitSeq(string(text), " , ") {
+		if clause != "" && clause != " " {
+			clauses = append(clauses, plain(" , "+clause+" , "))
+		}
+	}
+	return clauses
+}

@@ -1,0 +1,191 @@
+// Package speech reads what English and Chinese sentences do: whether they lay
+// down a rule, report a decision, or take an earlier one back. It works from
+// the phrases in cues.txt, with a small classifier behind them.
+package speech
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ctx-lsp/ctx-lsp/internal/lexicon"
+)
+
+// Kind is what a statement does.
+type Kind int
+
+// The kinds of statement.
+const (
+	Nothing Kind = iota
+	Rule
+	Decision
+)
+
+// Statement is a part of a message that deserves to outlast its session.
+type Statement struct {
+	Kind       Kind
+	Text       string
+	Confidence float64
+	// Requested says that the writer asked for it to be kept: "remember", "from now on".
+	Requested bool
+}
+
+const (
+	// A passage is judged as a whole up to this size, and sentence by sentence beyond it.
+	maxPassageSentences = 3
+	maxPassageBytes     = 500
+	// The more sentences a message has, the more chances of a false alarm.
+	passageThreshold  = 0.55
+	sentenceThreshold = 0.85
+	// maxSentences bounds the work on a pasted document. People put their own words at its ends.
+	maxSentences = 60
+)
+
+// Statements returns the rules and decisions in a message.
+func Statements(message string) []Statement {
+	var passages [][]string
+	total := 0
+	for _, paragraph := range attachLists(Paragraphs(message)) {
+		sentences := Sentences(paragraph)
+		passages = append(passages, sentences)
+		total += len(sentences)
+	}
+	var statements []Statement
+	seen := 0
+	for _, sentences := range passages {
+		atEnds := seen < maxSentences/2 || seen+len(sentences) > total-maxSentences/2
+		seen += len(sentences)
+		if atEnds {
+			statements = append(statements, judgePassage(sentences[:min(len(sentences), maxSentences)], total)...)
+		}
+	}
+	return statements
+}
+
+// attachLists repeats an opening such as "From now on:" before the lines that it introduces.
+func attachLists(paragraphs []string) []string {
+	var attached []string
+	opening := ""
+	for i, paragraph := range paragraphs {
+		introduces := strings.HasSuffix(paragraph, ":") || strings.HasSuffix(paragraph, "：")
+		if introduces && i+1 < len(paragraphs) && len(paragraph) < 80 {
+			opening = paragraph
+			continue
+		}
+		if opening != "" {
+			paragraph = Join([]string{opening, paragraph})
+		}
+		attached = append(attached, paragraph)
+	}
+	return attached
+}
+
+func judgePassage(sentences []string, inMessage int) []Statement {
+	sentences = slices.DeleteFunc(sentences, func(sentence string) bool {
+		return len(sentence) > 2*maxPassageBytes || IsQuestion(sentence) && !isPoliteRule(sentence)
+	})
+	whole := Join(sentences)
+	if len(sentences) <= maxPassageSentences && len(whole) <= maxPassageBytes {
+		threshold := passageThreshold
+		if inMessage > 2*maxPassageSentences {
+			threshold = sentenceThreshold
+		}
+		if statement := judge(whole, threshold); statement.Kind != Nothing {
+			statement.Text = Join(trimChatter(sentences))
+			return []Statement{statement}
+		}
+		if len(sentences) == 1 || flatten(whole).has("unsure", "hearsay") {
+			return nil
+		}
+	}
+	var statements []Statement
+	for i, sentence := range sentences {
+		if statement := judge(sentence, sentenceThreshold); statement.Kind != Nothing {
+			if i+1 < len(sentences) && flatten(sentences[i+1]).has("reason") && judge(sentences[i+1], sentenceThreshold).Kind == Nothing {
+				statement.Text = Join(sentences[i : i+2])
+			}
+			statements = append(statements, statement)
+		}
+	}
+	return statements
+}
+
+func judge(text string, threshold float64) Statement {
+	flat := flatten(hideQuotes(text))
+	if !saysSomething(text) {
+		return Statement{}
+	}
+	kind, chance := classify(text)
+	switch {
+	case flat.has("remember") && !strings.Contains(string(flat), "记住密码"), flat.has("onward") && !flat.has("unsure"):
+		if chance < threshold || !flat.has("decided") {
+			kind = Rule
+		}
+		return Statement{Kind: kind, Text: text, Confidence: 0.95, Requested: true}
+	case chance < threshold, flat.has("personal"), flat.has("unsure") && chance < 0.95:
+		return Statement{}
+	}
+	return Statement{Kind: kind, Text: text, Confidence: min(chance, 0.9)}
+}
+
+// saysSomething rules out a bare "remember that" or "就这么定了".
+func saysSomething(text string) bool {
+	content := 0
+	for _, word := range lexicon.Split(text) {
+		switch word.Class {
+		case lexicon.Known, lexicon.Unknown:
+			content += 2
+		case lexicon.Light:
+			content++
+		}
+	}
+	return content >= 3 || content == 2 && isNamedIn(text)
+}
+
+func isNamedIn(text string) bool { return slices.ContainsFunc(lexicon.Split(text), isNamed) }
+
+// trimChatter drops the thanks and the work orders around a statement.
+func trimChatter(sentences []string) []string {
+	kept := slices.DeleteFunc(slices.Clone(sentences), func(sentence string) bool {
+		_, chance := classify(sentence)
+		flat := flatten(sentence)
+		return chance < 0.2 && !flat.has("remember", "onward", "reason") && (flat.has("request") || !saysSomething(sentence))
+	})
+	// In "Run make gen. Do that from now on." the order is the rule.
+	if len(kept) == 0 || !isNamedIn(Join(kept)) && len(contentWords(flatten(Join(kept)))) < 3 {
+		return sentences
+	}
+	return kept
+}
+
+// IsQuestion reports whether a sentence asks something, with or without a question mark.
+func IsQuestion(sentence string) bool {
+	if strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？") {
+		return true
+	}
+	// "What" may open a later clause of a statement, so only the ends count.
+	clauses := flatten(hideQuotes(sentence)).clauses()
+	if len(clauses) == 0 {
+		return false
+	}
+	return clauses[0].has("question") && !clauses[0].has("decided", "every", "always") || len(clauses) == 1 && clauses[0].has("question") ||
+		clauses[len(clauses)-1].has("question") && !flatten(sentence).has("decided", "remember", "onward")
+}
+
+// isPoliteRule accepts "Could you use tabs from now on?".
+func isPoliteRule(sentence string) bool {
+	flat := flatten(hideQuotes(sentence))
+	asksPolitely := strings.Contains(string(flat), ", can you ") || strings.Contains(string(flat), ", could you ") || strings.Contains(string(flat), "能不能")
+	return asksPolitely && flat.has("onward")
+}
+
+// IsRequest reports whether a sentence asks for a piece of work.
+func IsRequest(sentence string) bool { return flatten(hideQuotes(sentence)).has("request") }
+
+// KindOf labels a text that is going to be kept in any case.
+func KindOf(text string) Kind {
+	statement := judge(Clip(text, maxPassageBytes), passageThreshold)
+	if statement.Kind == Nothing && len(Alternatives(text)) > 0 {
+		return Decision
+	}
+	return statement.Kind
+}

@@ -1,0 +1,77 @@
+package speech
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestStatementsKeepOnlyTheFact(t *testing.T) {
+	for message, want := range map[string][]string{
+		"Thanks! We decided to use NATS because it is simpler. Go ahead and wire it up.": {"We decided to use NATS because it is simpler."},
+		"From now on:\r\n- run gofmt before committing\r\n- write commit messages in English\r\n": {
+			"From now on: run gofmt before committing", "From now on: write commit messages in English"},
+		"Why does this fail?\n```\n// Always use the pool. Never open a connection yourself.\n```": nil,
+		"记住，生产库只读。这个报错是哪来的？":                                                                       {"记住，生产库只读。"},
+		"remember that": nil,
+	} {
+		var got []string
+		for _, statement := range Statements(message) {
+			got = append(got, statement.Text)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q: got %q, want %q", message, got, want)
+		}
+	}
+}
+
+func TestDecisionParts(t *testing.T) {
+	for text, want := range map[string]string{
+		"Chose PostgreSQL over MySQL or SQLite because we need PostGIS.": "we need PostGIS|MySQL|SQLite",
+		"Use SSE rather than WebSockets, since we only push one way.":    "we only push one way|WebSockets",
+		"We switched from Celery to Dramatiq.":                           "|Celery",
+		"我们选 Vite 而不是 webpack，因为构建快。":                                    "构建快|webpack",
+		"Files over 10 MB are read from disk.":                           "",
+	} {
+		if got := strings.Join(append([]string{Reason(text)}, Alternatives(text)...), "|"); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestGist(t *testing.T) {
+	for _, same := range [][2]string{
+		{"Remember that we use pnpm.", "use  pnpm"},
+		{"记住：金额用整数存。", "金额用整数存"},
+	} {
+		if Gist(same[0]) != Gist(same[1]) {
+			t.Errorf("%q and %q differ", same[0], same[1])
+		}
+	}
+	for _, different := range [][2]string{
+		{"Chose A over B", "Chose B over A"}, {"Use tabs", "Never use tabs"}, {"limit < 5", "limit > 5"},
+		{"offset is 5", "offset is -5"}, {"Write it in C", "Write it in C++"}, {"Python 3.11", "Python 31.1"},
+	} {
+		if Gist(different[0]) == Gist(different[1]) {
+			t.Errorf("%q and %q are taken for the same", different[0], different[1])
+		}
+	}
+}
+
+func FuzzSpeech(f *testing.F) {
+	f.Add("We moved from “a” to `b`, because 从 x 改为 y。", "İ since \xff: not 3s")
+	f.Fuzz(func(t *testing.T, newer, older string) {
+		for _, statement := range Statements(newer) {
+			if statement.Text == "" || statement.Kind == Nothing {
+				t.Errorf("an empty statement: %+v", statement)
+			}
+		}
+		ParseClaim(newer).Against(older)
+	})
+}
+
+func BenchmarkStatements(b *testing.B) {
+	for b.Loop() {
+		Statements("After the spike we picked Temporal for the workflows because retries come for free. Go ahead and wire it up.")
+	}
+}

@@ -1,0 +1,98 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+
+	"github.com/ctx-lsp/ctx-lsp/memory/internal/search"
+	"github.com/ctx-lsp/ctx-lsp/memory/internal/speech"
+)
+
+// MaxRelevant is the most that [Bank.Relevant] returns.
+const MaxRelevant = 5
+
+// What it takes to enter a prompt. Evidence is about 1 for each ordinary word that matches.
+const (
+	minFit = 0.75
+	// A memory that fits much worse than the best one is there by accident.
+	minShareOfBest = 0.8
+)
+
+// Relevant returns the few active memories that belong in a prompt: those
+// about the task, then those about the code that the prompt shows, which is
+// given best first. It returns none when none fits, and never calls an [Embedder].
+func (b *Bank) Relevant(ctx context.Context, task string, shown ...Symbol) ([]Memory, error) {
+	var memories []Memory
+	err := b.viewAnchored(ctx, func(reader Reader) (err error) {
+		query := search.Query{Text: speech.Clip(task, maxQueryBytes), Mask: classActive, Limit: 4 * MaxRelevant, Now: b.options.Now(), Alone: true}
+		ids := fitting(b.index.Search(query))
+		for _, id := range b.anchoredTo(shown, false) {
+			ids = appendNew(ids, id)
+		}
+		memories, err = b.load(reader, ids[:min(len(ids), 2*MaxRelevant)]...)
+		return err
+	})
+	// Those that may be out of date give way to the others.
+	slices.SortStableFunc(memories, func(a, b Memory) int { return cmp.Compare(reviewRank(a), reviewRank(b)) })
+	return memories[:min(len(memories), MaxRelevant)], err
+}
+
+func reviewRank(m Memory) int {
+	if m.NeedsReview() {
+		return 1
+	}
+	return 0
+}
+
+func fitting(hits []search.Hit) []string {
+	slices.SortStableFunc(hits, func(a, b search.Hit) int { return cmp.Compare(b.Fit(), a.Fit()) })
+	var ids []string
+	for _, hit := range hits {
+		if hit.Fit() >= minFit && (hit.Fit() >= minShareOfBest*hits[0].Fit() || hit.NamesCode) {
+			ids = append(ids, hit.ID)
+		}
+	}
+	return ids
+}
+
+// About returns the active memories anchored to any of the symbols, in their
+// order and newest first. A Symbol without a Name stands for a file and all in it.
+func (b *Bank) About(ctx context.Context, symbols ...Symbol) ([]Memory, error) {
+	var memories []Memory
+	err := b.viewAnchored(ctx, func(reader Reader) (err error) {
+		memories, err = b.load(reader, b.anchoredTo(symbols, true)...)
+		return err
+	})
+	return memories, err
+}
+
+// anchoredTo finds the memories of symbols. Unless exact is set, it adds those
+// of the types, files and folders around them.
+func (b *Bank) anchoredTo(symbols []Symbol, exact bool) []string {
+	var keys, around []string
+	for _, symbol := range symbols {
+		keys = append(keys, Anchor{Path: symbol.Path, Symbol: symbol.Name}.key())
+		if exact && symbol.Name == "" {
+			keys = append(keys, withinKey(symbol.Path))
+		}
+		if exact {
+			continue
+		}
+		if method := path.Ext(symbol.Name); method != "" {
+			around = append(around, Anchor{Path: symbol.Path, Symbol: symbol.Name[:len(symbol.Name)-len(method)]}.key())
+		}
+		around = append(around, Anchor{Path: symbol.Path}.key(), Anchor{Path: path.Dir(symbol.Path)}.key())
+	}
+	var ids []string
+	seen := map[string]bool{}
+	for _, key := range append(keys, around...) {
+		for _, id := range slices.Backward(b.index.WithKey(key, classActive)) {
+			if !seen[id] {
+				seen[id], ids = true, append(ids, id)
+			}
+		}
+	}
+	return ids
+}

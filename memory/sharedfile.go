@@ -1,0 +1,83 @@
+package memory
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/ctx-lsp/ctx-lsp/memory/internal/markdown"
+	"github.com/ctx-lsp/ctx-lsp/memory/internal/speech"
+)
+
+// sharedVersion grows only when an older release would misread a file.
+const sharedVersion = 1
+
+// frontMatter heads a shared decision. A file written by hand needs none of it.
+type frontMatter struct {
+	Version int    `yaml:"version"`
+	Kind    Kind   `yaml:"kind"`
+	Status  Status `yaml:"status,omitempty"`
+	Date    string `yaml:"date"`
+	Author  string `yaml:"author,omitempty"`
+	// About holds paths, each with #symbol if it has one.
+	About []string `yaml:"about,omitempty"`
+	// Replaces holds the names of other files in the folder.
+	Replaces []string `yaml:"replaces,omitempty"`
+}
+
+func formatShared(m Memory, replaces []string) ([]byte, error) {
+	front := frontMatter{Version: sharedVersion, Kind: m.Kind, Date: m.Time.Format(time.DateOnly), Author: m.Author, Replaces: replaces}
+	for _, anchor := range m.Anchors {
+		front.About = append(front.About, anchor.String())
+	}
+	head, err := yaml.Marshal(front)
+	return fmt.Appendf(nil, "---\n%s---\n\n%s\n", head, m.Text), err
+}
+
+func parseShared(file string, content []byte, modified time.Time) (Memory, error) {
+	head, body, err := markdown.Split(content)
+	if err != nil {
+		return Memory{}, err
+	}
+	var front frontMatter
+	if err := yaml.Unmarshal([]byte(head), &front); err != nil {
+		return Memory{}, err
+	}
+	switch {
+	case front.Version > sharedVersion:
+		return Memory{}, errors.New("a newer ctx-lsp wrote it; upgrade to read it")
+	case strings.Contains("\n"+body, "\n<<<<<<< "):
+		return Memory{}, errors.New("it has an unresolved merge conflict")
+	case !slices.Contains([]Status{"", Active, Proposed, Superseded, Rejected}, front.Status):
+		return Memory{}, fmt.Errorf("unknown status %q; use active, proposed, superseded or rejected", front.Status)
+	}
+	m := Memory{
+		ID: sharedID(file), Text: body, Kind: cmp.Or(front.Kind, Decision), Status: cmp.Or(front.Status, Active), Priority: High,
+		Confidence: 0.9, Time: modified.UTC().Truncate(time.Second), Author: front.Author, Source: Repository, File: file,
+	}
+	m.RetiredByFile = m.class() == classRetired
+	if front.Date != "" {
+		if m.Time, err = parseTime(front.Date); err != nil {
+			return Memory{}, err
+		}
+	}
+	if err := m.clean(); err != nil {
+		return Memory{}, err
+	}
+	m.Reason, m.Alternatives = speech.Reason(m.Text), speech.Alternatives(m.Text)
+	for _, older := range front.Replaces {
+		m.Replaces = append(m.Replaces, sharedID(older))
+	}
+	for _, place := range front.About[:min(len(front.About), maxAnchors)] {
+		if path, symbol, _ := strings.Cut(cleanText(place), "#"); fs.ValidPath(path) {
+			m.Anchors = append(m.Anchors, Anchor{Path: path, Symbol: symbol})
+		}
+	}
+	return m, nil
+}
