@@ -16,6 +16,8 @@ type Options struct {
 	Project string
 	// Owner names whose global rules apply, where several people share a store.
 	Owner string
+	// Author returns the name of the person who writes, where an entry gives none.
+	Author func() string
 	// Root is the project's folder, which holds its shared decisions.
 	Root string
 	// Code returns the code as it is now, or nil if that is not to be had. It

@@ -80,7 +80,7 @@ func documents(memories []Memory) []search.Doc {
 		doc := search.Doc{ID: m.ID, Text: m.searchText(), Author: m.Author, Session: m.Session}
 		doc.Facts = search.Facts{Time: m.Time.Unix(), LastUsed: m.lastActive(), Gist: gistOf(m.Text), Standing: m.standing(), Class: m.class()}
 		for _, anchor := range m.Anchors {
-			doc.Keys = append(doc.Keys, anchor.key(), anchor.watchKey())
+			doc.Keys = append(doc.Keys, anchor.key(), anchor.watchKey(), anchoredKey)
 			doc.Names = append(doc.Names, anchor.Name())
 			if anchor.Symbol != "" {
 				doc.Keys = append(doc.Keys, withinKey(anchor.Path))
@@ -94,7 +94,10 @@ func documents(memories []Memory) []search.Doc {
 	return docs
 }
 
-const ruleKey = "%rule"
+const (
+	ruleKey     = "%rule"
+	anchoredKey = "%anchored"
+)
 
 func gistOf(text string) uint64 { return search.Hash(speech.Gist(text)) }
 

@@ -32,6 +32,15 @@ func (b *Bank) List(ctx context.Context, statuses ...Status) ([]Memory, error) {
 	return memories, err
 }
 
+// Count returns how many memories are active, and how many wait to be confirmed.
+func (b *Bank) Count(ctx context.Context) (active, proposed int, err error) {
+	err = b.view(ctx, func(Reader) error {
+		active, proposed = b.index.Count(classActive), b.index.Count(classProposed)
+		return nil
+	})
+	return active, proposed, err
+}
+
 // Rules returns the active rules, global ones included, newest first.
 func (b *Bank) Rules(ctx context.Context) ([]Memory, error) {
 	var rules []Memory

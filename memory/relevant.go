@@ -68,6 +68,17 @@ func (b *Bank) About(ctx context.Context, symbols ...Symbol) ([]Memory, error) {
 	return memories, err
 }
 
+// Anchored returns the active memories that are about any code, newest first.
+func (b *Bank) Anchored(ctx context.Context) ([]Memory, error) {
+	var memories []Memory
+	err := b.viewAnchored(ctx, func(reader Reader) (err error) {
+		memories, err = b.load(reader, b.index.WithKey(anchoredKey, classActive)...)
+		return err
+	})
+	newestFirst(memories)
+	return memories, err
+}
+
 // anchoredTo finds the memories of symbols. Unless exact is set, it adds those
 // of the types, files and folders around them.
 func (b *Bank) anchoredTo(symbols []Symbol, exact bool) []string {

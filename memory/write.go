@@ -78,6 +78,9 @@ func (b *Bank) draft(ctx context.Context, source Source, entry Entry) (Memory, e
 	if source != Person {
 		m.Source, m.Status, m.Priority, m.Confidence = Agent, Proposed, Medium, 0.5
 	}
+	if source == Person && m.Author == "" && b.options.Author != nil {
+		m.Author = b.options.Author()
+	}
 	if err := m.clean(); err != nil {
 		return Memory{}, err
 	}
@@ -174,6 +177,10 @@ func (m *Memory) strengthen(again Memory) {
 	m.Repeats++
 	m.LastUsed = again.Time
 	m.Confidence = max(again.Confidence, min(0.99, m.Confidence+(1-m.Confidence)/2), m.Confidence)
+	m.Author = cmp.Or(m.Author, again.Author)
+	if m.Kind == Note {
+		m.Kind = again.Kind
+	}
 	if m.Status == Proposed || again.Priority == Highest {
 		m.Status, m.Priority = Active, again.Priority
 	}

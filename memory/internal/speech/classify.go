@@ -48,15 +48,7 @@ func Features(text string) []Feature {
 		features = append(features, Feature{crc32.ChecksumIEEE([]byte(name)) % Buckets, value})
 	}
 	flat := flatten(hideQuotes(text))
-	signs := shape(text)
-	for _, class := range cueClasses() {
-		if class.name == "swap" {
-			break // The classes from here on are for reversals.
-		}
-		if flat.has(class.name) {
-			signs = append(signs, class.name)
-		}
-	}
+	signs := append(shape(text), flat.signs()...)
 	add("bias", 1)
 	for i, sign := range signs {
 		add("cue "+sign, cueValue)

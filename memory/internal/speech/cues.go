@@ -2,6 +2,7 @@ package speech
 
 import (
 	_ "embed"
+	"slices"
 	"strings"
 	"sync"
 
@@ -15,6 +16,7 @@ var cueSource string
 type cue struct {
 	literals []string
 	gaps     []string // "" or "*", or a name such as "old"
+	probe    uint16   // the hash of three of its bytes, which a text must hold to match
 }
 
 type cueClass struct {
@@ -65,7 +67,33 @@ func parseCue(phrase string) cue {
 		literal = strings.ReplaceAll(literal+word, "  ", " ")
 	}
 	flush()
+	first := parsed.literals[0]
+	parsed.probe = probeOf(first[max(0, len(first)/2-1):])
 	return parsed
+}
+
+const probes = 1 << 12
+
+func probeOf(text string) uint16 {
+	return uint16((uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16) * 0x9e3779b1 >> 20)
+}
+
+// signs returns the classes of cues that text holds, but for those of reversals.
+func (text plain) signs() []string {
+	var present [probes]bool
+	for i := range len(text) - 2 {
+		present[probeOf(string(text[i:]))] = true
+	}
+	var names []string
+	for _, class := range cueClasses() {
+		if class.name == "swap" {
+			break
+		}
+		if slices.ContainsFunc(class.cues, func(c cue) bool { return present[c.probe] && c.match(text, nil) }) {
+			names = append(names, class.name)
+		}
+	}
+	return names
 }
 
 // match finds the literals in order, and tells fill what stands in each gap.

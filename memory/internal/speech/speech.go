@@ -189,3 +189,20 @@ func KindOf(text string) Kind {
 	}
 	return statement.Kind
 }
+
+// Force is how far a sentence binds what follows it: up to 1 for a rule, a
+// decision or a constraint, even one for this task alone, and near 0 for chat.
+func Force(sentence string) float64 {
+	_, force := classify(sentence)
+	for _, sign := range flatten(sentence).signs() {
+		switch sign {
+		case "remember", "onward", "decided", "constraint":
+			force = max(force, 0.9)
+		case "always", "ban", "must", "norm", "finding":
+			force = max(force, 0.6)
+		case "contrast", "shift", "reminder":
+			force = max(force, 0.3)
+		}
+	}
+	return force
+}
