@@ -61,6 +61,7 @@ func (e *Engine) Context(ctx context.Context, r ContextRequest) (*ContextResult,
 				return nil, err
 			}
 		}
+		in.Recall = e.packMemories(snap, r.Task)
 		return pack.Build(ctx, snap, in)
 	})
 	if tooSmall, ok := errors.AsType[*pack.TooSmallError](err); ok {

@@ -13,6 +13,7 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/internal/config"
 	"github.com/ctx-lsp/ctx-lsp/internal/project"
+	"github.com/ctx-lsp/ctx-lsp/memory"
 )
 
 // Engine serves one project. It is safe for concurrent use.
@@ -31,6 +32,7 @@ type Engine struct {
 	progress func(done, total int)
 
 	// Memory.
+	bank lazy[*memory.Bank]
 
 	// The meter.
 	metering metering

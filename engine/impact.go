@@ -9,6 +9,7 @@ import (
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/memory"
 )
 
 // DefaultImpactBudget is the size in tokens of an impact's text unless a request sets it.
@@ -41,6 +42,9 @@ type ImpactResult struct {
 	LowerBound   bool `json:"lower_bound"`
 	Unresolved   int  `json:"unresolved"`    // calls on values of unknown type that name a reached method
 	SyntaxErrors int  `json:"syntax_errors"` // files that could be read only in part
+
+	// Decisions are the memories anchored to what changes or is affected, nearest first.
+	Decisions []memory.Memory `json:"decisions,omitempty"`
 
 	Picture string `json:"picture,omitempty"`
 
@@ -106,6 +110,7 @@ func (e *Engine) Impact(ctx context.Context, request ImpactRequest) (*ImpactResu
 			result.Picture = draw(result.diagram(), request.Format)
 			return result, nil
 		}
+		result.Decisions = e.decisionsReached(ctx, snap, impact)
 		if err := result.fit(request.Budget); err != nil {
 			return nil, err
 		}

@@ -30,7 +30,7 @@ func (r *ImpactResult) String() string {
 	if r.changedCode() == 0 {
 		return cmp.Or(r.limits(), "No symbol has changed.\n")
 	}
-	sections := []string{r.headline(), r.tree(), r.moduleList(), r.testList(), r.limits()}
+	sections := []string{r.headline(), r.tree(), r.decisionList(), r.moduleList(), r.testList(), r.limits()}
 	return strings.Join(slices.DeleteFunc(sections, func(s string) bool { return s == "" }), "\n")
 }
 

@@ -13,6 +13,16 @@ func Operations() []Operation {
 		define(Spec{Name: "index", Summary: "Build the code map now, and say what was skipped and why.", Callers: Person}, (*Engine).Index),
 
 		// Memory.
+		define(Spec{Name: "remember", Summary: "Keep a rule or a decision for later sessions.", Callers: Person | Agent}, (*Engine).Remember),
+		define(Spec{Name: "recall", Summary: "Search the project's rules and decisions.", Callers: Person | Agent}, (*Engine).Recall),
+		define(Spec{Name: "memory_list", Summary: "List memories, newest first.", Callers: Person | Agent}, (*Engine).MemoryList),
+		define(Spec{Name: "memory_show", Summary: "Show all that is kept of a memory.", Callers: Person | Agent}, (*Engine).MemoryShow),
+		define(Spec{Name: "memory_confirm", Summary: "Make a memory active, and end its review.", Callers: Person}, (*Engine).MemoryConfirm),
+		define(Spec{Name: "memory_reject", Summary: "Mark a memory as wrong.", Callers: Person}, (*Engine).MemoryReject),
+		define(Spec{Name: "memory_forget", Summary: "Erase a memory.", Callers: Person}, (*Engine).MemoryForget),
+		define(Spec{Name: "memory_observe", Summary: "Store the rules and decisions in a message.", Callers: Person | Agent}, (*Engine).Observe),
+		define(Spec{Name: "memory_changes", Summary: "Remember the structural changes in the uncommitted work.", Callers: Person | Agent}, (*Engine).ObserveChanges),
+		define(Spec{Name: "compress", Summary: "Shorten a conversation, with no model call.", Callers: Person | Agent}, (*Engine).Compress),
 
 		// The meter.
 		define(Spec{Name: "usage", Summary: "Report tokens and cost, grouped by day, project, model and more.", Callers: Person | Agent}, (*Engine).Usage),

@@ -23,12 +23,12 @@ type Code interface {
 	Find(name string) []Symbol
 	// FindFiles returns the source files whose path is suffix, or ends in a slash and suffix.
 	FindFiles(suffix string) []string
-	// Symbols returns what a source file defines.
-	Symbols(path string) []Symbol
+	// Symbols returns what a source file defines. It is not sure of a file with syntax errors.
+	Symbols(path string) (symbols []Symbol, sure bool)
 	// WithHash returns the symbols that have a body with this hash.
 	WithHash(hash uint64) []Symbol
 	// Source returns a symbol's text.
-	Source(symbol Symbol) string
+	Source(symbol Symbol) (string, error)
 }
 
 // Symbol is a definition in the code or, without a Name, a file.
@@ -96,10 +96,12 @@ type anchorer struct {
 	code    func() Code
 	root    string
 	symbols map[string][]Symbol
+	// unsure holds the files that could not be read in full. Nothing is concluded from them.
+	unsure map[string]bool
 }
 
 func (b *Bank) anchorer(ctx context.Context) *anchorer {
-	return &anchorer{root: b.options.Root, symbols: map[string][]Symbol{}, code: sync.OnceValue(func() Code {
+	return &anchorer{root: b.options.Root, symbols: map[string][]Symbol{}, unsure: map[string]bool{}, code: sync.OnceValue(func() Code {
 		if b.options.Code == nil {
 			return nil
 		}
@@ -230,8 +232,9 @@ func (a *anchorer) lookup(path, name string) (Symbol, bool) {
 func (a *anchorer) symbolsIn(path string) []Symbol {
 	symbols, cached := a.symbols[path]
 	if !cached && a.code() != nil {
-		symbols = a.code().Symbols(path)
-		a.symbols[path] = symbols
+		var sure bool
+		symbols, sure = a.code().Symbols(path)
+		a.symbols[path], a.unsure[path] = symbols, !sure
 	}
 	return symbols
 }

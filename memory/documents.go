@@ -15,12 +15,14 @@ import (
 type Document struct {
 	Path    string
 	Content []byte
+	// Named says that a person asked for this very file, and not for a folder that holds it.
+	Named bool
 }
 
 // ReadDocuments turns Markdown into memories for [Bank.Import]. An
 // architecture decision record gives one, with its status and its links to the
 // other records. An instruction file, such as AGENTS.md, gives one for each
-// point; among several documents only those with such a name count as one.
+// point, and so does any other document that is Named.
 func ReadDocuments(documents ...Document) (memories []Memory, skipped []string, err error) {
 	var records []parsedRecord
 	for _, document := range documents {
@@ -32,9 +34,9 @@ func ReadDocuments(documents ...Document) (memories []Memory, skipped []string, 
 		instructs := slices.Contains([]string{"agents.md", "claude.md", "claude.local.md", "gemini.md", "copilot-instructions.md"}, name)
 		record, isRecord := markdown.ParseRecord(front, body)
 		switch {
-		case instructs || !isRecord && len(documents) == 1:
+		case instructs || !isRecord && document.Named:
 			memories = append(memories, readInstructions(document.Path, body)...)
-		case !isRecord || len(documents) > 1 && (strings.Contains(name, "template") || name == "readme.md" || name == "index.md"):
+		case !isRecord || !document.Named && (strings.Contains(name, "template") || name == "readme.md" || name == "index.md"):
 			skipped = append(skipped, document.Path)
 		default:
 			records = append(records, parsedRecord{record, recordMemory(document.Path, record)})

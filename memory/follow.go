@@ -71,7 +71,7 @@ func (b *Bank) follow(ctx context.Context, watched []string) error {
 	var ids []string
 	for _, m := range memories {
 		for _, anchor := range m.Anchors {
-			if now := a.follow(anchor); !reflect.DeepEqual(now, anchor) {
+			if now := a.follow(anchor); !reflect.DeepEqual(now, anchor) && !a.unsure[anchor.Path] && !a.unsure[now.Path] {
 				moved[m.ID+anchor.watchKey()], ids = now, append(ids, m.ID)
 			}
 		}
@@ -167,7 +167,11 @@ func (a *anchorer) sketch(symbol Symbol) []byte {
 	var words []string
 	if symbol.Name != "" {
 		own := bareName(symbol.Name)
-		words = slices.DeleteFunc(slices.Collect(terms.Words(a.code().Source(symbol))), func(word string) bool { return word == own })
+		source, err := a.code().Source(symbol)
+		if err != nil {
+			a.unsure[symbol.Path] = true
+		}
+		words = slices.DeleteFunc(slices.Collect(terms.Words(source)), func(word string) bool { return word == own })
 	}
 	for _, inside := range a.symbolsIn(symbol.Path) {
 		if symbol.Name == "" {

@@ -32,15 +32,6 @@ func (b *Bank) List(ctx context.Context, statuses ...Status) ([]Memory, error) {
 	return memories, err
 }
 
-// Count returns how many memories are active, and how many wait to be confirmed.
-func (b *Bank) Count(ctx context.Context) (active, proposed int, err error) {
-	err = b.view(ctx, func(Reader) error {
-		active, proposed = b.index.Count(classActive), b.index.Count(classProposed)
-		return nil
-	})
-	return active, proposed, err
-}
-
 // Rules returns the active rules, global ones included, newest first.
 func (b *Bank) Rules(ctx context.Context) ([]Memory, error) {
 	var rules []Memory
@@ -118,7 +109,8 @@ func (b *Bank) Confirm(ctx context.Context, id string) (Revision, error) {
 		if m.Status == Proposed {
 			m.Priority = High
 		}
-		m.Status, m.ReplacedBy, m.Confidence, m.Anchors = Active, "", max(m.Confidence, 0.95), anchors
+		m.Status, m.ReplacedBy, m.Confidence = Active, "", max(m.Confidence, 0.95)
+		m.Anchors, m.UnknownSymbols = anchors, nil
 		if revision.Superseded, err = b.retire(writer, *m); err != nil {
 			return err
 		}

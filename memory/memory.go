@@ -108,29 +108,50 @@ func (m Memory) NeedsReview() bool {
 const citation = "mem:"
 
 // Quote returns the memory as one line of attributed data, for a prompt.
-func (m Memory) Quote() string {
-	label := []string{string(m.Kind), m.Time.Format(time.DateOnly)}
+func (m Memory) Quote() string { return fmt.Sprintf("[%s] %q", m.Label(), m.Statement()) }
+
+// Label says, on one line, which memory this is, who said it when, and what may be wrong with it.
+func (m Memory) Label() string {
+	label := []string{citation + m.ID, string(m.Kind), m.Time.Format(time.DateOnly)}
 	if m.Status != Active {
 		label = append(label, string(m.Status))
 	}
 	if m.Author != "" {
-		label = append(label, fmt.Sprintf("by %q", m.Author))
+		label = append(label, fmt.Sprintf("by %.40q", m.Author))
 	}
 	if m.File != "" {
-		label = append(label, fmt.Sprintf("from the repository's %q", m.File))
+		label = append(label, "from the repository's "+SharedFolder)
 	}
 	for _, anchor := range m.Anchors {
-		if anchor.State != Intact {
-			label = append(label, fmt.Sprintf("may be out of date: %q was %s", anchor.Name(), anchor.State))
-		} else if anchor.Was != "" {
+		if anchor.Was != "" && anchor.State == Intact {
 			label = append(label, fmt.Sprintf("%q is now %q", anchor.Was, anchor.Name()))
+		} else if anchor.State == Intact && !strings.Contains(m.Text, bareName(anchor.Name())) {
+			label = append(label, fmt.Sprintf("about %q", anchor.Name()))
 		}
 	}
-	text := strings.Join(strings.Fields(m.Text), " ")
+	return strings.Join(append(label, m.Doubts()...), ", ")
+}
+
+// Statement returns the text on one line, with its reason if that is kept apart.
+func (m Memory) Statement() string {
+	text := m.Text
 	if m.Reason != "" && !strings.Contains(m.Text, m.Reason) {
-		text += " Reason: " + strings.Join(strings.Fields(m.Reason), " ")
+		text += " Reason: " + m.Reason
 	}
-	return fmt.Sprintf("[%s%s, %s] %q", citation, m.ID, strings.Join(label, ", "), text)
+	return strings.Join(strings.Fields(text), " ")
+}
+
+// Doubts returns what the code says against the memory.
+func (m Memory) Doubts() (doubts []string) {
+	for _, anchor := range m.Anchors {
+		if anchor.State != Intact {
+			doubts = append(doubts, fmt.Sprintf("needs review: %q was %s", anchor.Name(), anchor.State))
+		}
+	}
+	for _, name := range m.UnknownSymbols {
+		doubts = append(doubts, fmt.Sprintf("the code has no %q", name))
+	}
+	return doubts
 }
 
 // NotFoundError reports an ID that names no memory, or several.

@@ -87,7 +87,10 @@ func ends(text string) string {
 
 // withoutCitations removes the lines that show a memory with its ID, as packs and recall print them.
 func (b *Bank) withoutCitations(ctx context.Context, text string) (string, error) {
-	lines := slices.DeleteFunc(slices.Collect(strings.Lines(text)), func(line string) bool { return strings.Contains(line, "["+citation) })
+	lines := slices.DeleteFunc(slices.Collect(strings.Lines(text)), func(line string) bool {
+		_, rest, _ := strings.Cut(line, citation)
+		return isID(rest[:min(len(rest), idLength)])
+	})
 	leadingID := func(line string) string {
 		for word := range terms.Words(line) {
 			if isID(word) {

@@ -28,6 +28,7 @@ func families() []family {
 		}},
 
 		// Memory.
+		{"Memory", []*cobra.Command{rememberCommand(), recallCommand(), memoryCommand(), compressCommand()}},
 
 		// The meter.
 		{"Meter", []*cobra.Command{usageCommand(), budgetCommand(), statuslineCommand(), tokensCommand()}},

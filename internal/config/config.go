@@ -32,6 +32,15 @@ type ShortTerm struct {
 type LongTerm struct {
 	Backend   string    `yaml:"backend" oneof:"sqlite postgres"`
 	Retrieval Retrieval `yaml:"retrieval"`
+	Embedder  Embedder  `yaml:"embedder"`
+}
+
+// Embedder names an Ollama or OpenAI-compatible endpoint to use in place of the built-in embedder.
+type Embedder struct {
+	URL   string `yaml:"url"`
+	Model string `yaml:"model"`
+	// KeyEnv names the environment variable that holds the API key.
+	KeyEnv string `yaml:"key_env"`
 }
 
 // Retrieval weighs the three routes of recall.

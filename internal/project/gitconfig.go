@@ -13,19 +13,12 @@ import (
 // ExcludeFiles lists the files outside the tree whose ignore rules git follows
 // here, weakest first: the user's global excludes, then info/exclude.
 func (p Project) ExcludeFiles() (files []string) {
-	home, _ := os.UserHomeDir()
-	userDir := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git")
-	configs := []string{filepath.Join(userDir, "config"), filepath.Join(home, ".gitconfig")}
-	if global := os.Getenv("GIT_CONFIG_GLOBAL"); global != "" {
-		configs = []string{global}
+	candidates := []string{filepath.Join(userGitDir(), "ignore")}
+	if file := p.setting("core", "excludesfile"); file != "" {
+		candidates[0] = follow(p.Root, expandHome(file))
 	}
-	candidates := []string{filepath.Join(userDir, "ignore")}
 	if p.CommonDir != "" {
-		configs = append(configs, filepath.Join(p.CommonDir, "config"))
 		candidates = append(candidates, filepath.Join(p.CommonDir, "info", "exclude"))
-	}
-	for _, config := range configs {
-		candidates[0] = cmp.Or(p.excludesFileIn(config, maxIncludeDepth), candidates[0])
 	}
 	for _, file := range candidates {
 		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
@@ -35,21 +28,44 @@ func (p Project) ExcludeFiles() (files []string) {
 	return files
 }
 
+// UserName returns the name that git would commit under here, or "".
+func (p Project) UserName() string { return p.setting("user", "name") }
+
+func userGitDir() string {
+	home, _ := os.UserHomeDir()
+	return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git")
+}
+
+// setting returns a value from the user's and the repository's git settings.
+func (p Project) setting(section, key string) (value string) {
+	configs := []string{filepath.Join(userGitDir(), "config"), expandHome("~/.gitconfig")}
+	if global := os.Getenv("GIT_CONFIG_GLOBAL"); global != "" {
+		configs = []string{global}
+	}
+	if p.CommonDir != "" {
+		configs = append(configs, filepath.Join(p.CommonDir, "config"))
+	}
+	for _, config := range configs {
+		value = cmp.Or(p.settingIn(config, section, key, maxIncludeDepth), value)
+	}
+	return value
+}
+
 // maxIncludeDepth ends a circle of config files that include each other.
 const maxIncludeDepth = 3
 
-// excludesFileIn returns the last core.excludesFile of a config file and those it includes.
-func (p Project) excludesFileIn(config string, depth int) (file string) {
+// settingIn returns the last value of a setting in a config file and those it includes.
+func (p Project) settingIn(config, section, key string, depth int) (value string) {
 	for entry := range configEntries(readSmall(config)) {
 		included := entry.section == "include" || entry.section == "includeif" && p.meets(entry.subsection)
 		switch {
-		case entry.section == "core" && entry.key == "excludesfile":
-			file = follow(p.Root, expandHome(entry.value))
+		case entry.section == section && entry.key == key:
+			value = entry.value
 		case included && entry.key == "path" && depth > 0:
-			file = cmp.Or(p.excludesFileIn(follow(filepath.Dir(config), expandHome(entry.value)), depth-1), file)
+			value = cmp.Or(p.settingIn(follow(filepath.Dir(config), expandHome(entry.value)), section, key, depth-1), value)
 		}
 	}
-	return file
+	return value
 }
 
 // meets evaluates an includeIf condition on the git directory. Other conditions count as unmet.

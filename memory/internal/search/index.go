@@ -66,14 +66,6 @@ func New() *Index { return &Index{postings: map[string][]byte{}} }
 // Len returns the number of memories.
 func (x *Index) Len() int { return x.live }
 
-// Count returns the number of memories of the classes in mask.
-func (x *Index) Count(mask uint8) (count int) {
-	for range x.each(mask) {
-		count++
-	}
-	return count
-}
-
 // Put adds memories, or brings them up to date. No two may have the same ID.
 func (x *Index) Put(docs ...Doc) {
 	var fresh []Doc

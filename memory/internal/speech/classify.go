@@ -37,8 +37,8 @@ type Feature struct {
 // Cues count for more than words: they were chosen to carry over to new text.
 const (
 	cueValue  = 1
-	pairValue = 0.4
-	wordValue = 0.3
+	pairValue = 0.3
+	wordValue = 0.5
 )
 
 // Features returns what the classifier sees of text.
@@ -74,7 +74,7 @@ func Features(text string) []Feature {
 
 // shape tells how much text says, and whether it names technologies.
 func shape(text string) []string {
-	content, named := 0, 0
+	content, named, technical := 0, 0, 0
 	for _, word := range lexicon.Split(text) {
 		if word.Class != lexicon.Stop {
 			content++
@@ -82,12 +82,18 @@ func shape(text string) []string {
 		if isNamed(word) {
 			named++
 		}
+		if word.Class == lexicon.Known && len(word.Concepts) > 0 {
+			technical++
+		}
 	}
-	return []string{"length" + strconv.Itoa(min(content/3, 3)), "named" + strconv.Itoa(min(named, 2))}
+	return []string{"length" + strconv.Itoa(min(content/3, 3)), "named" + strconv.Itoa(min(named, 2)), "technical" + strconv.Itoa(min(technical, 3))}
 }
 
 func isNamed(word lexicon.Word) bool {
-	return slices.ContainsFunc(word.Concepts, func(name string) bool { return lexicon.Lookup(name).Named })
+	return slices.ContainsFunc(word.Concepts, func(name string) bool {
+		concept := lexicon.Lookup(name)
+		return concept.Named && !slices.Contains([]string{"duration", "frequency", "weekday", "holiday"}, concept.Broader[0])
+	})
 }
 
 // Probabilities turns the two scores into the chances of a rule and of a decision.

@@ -110,21 +110,35 @@ func judgePassage(sentences []string, inMessage int) []Statement {
 }
 
 func judge(text string, threshold float64) Statement {
-	flat := flatten(hideQuotes(text))
+	flat := flatten(hideQuotes(withoutLookalikes(text)))
 	if !saysSomething(text) {
 		return Statement{}
 	}
 	kind, chance := classify(text)
+	signs := flat.signs()
+	has := func(names ...string) bool { return overlap(signs, names) }
+	// Without a cue, or beside a complaint, the classifier has to be sure.
+	if !has("always", "every", "scope", "must", "ban", "norm", "decided", "process", "shift", "contrast", "reminder") || has("trouble", "past") && !has("reason") {
+		threshold = max(threshold, sentenceThreshold)
+	}
 	switch {
-	case flat.has("remember") && !strings.Contains(string(flat), "记住密码"), flat.has("onward") && !flat.has("unsure"):
-		if chance < threshold || !flat.has("decided") {
+	case has("remember"), has("onward") && !has("unsure"):
+		if chance < threshold || !has("decided") {
 			kind = Rule
 		}
 		return Statement{Kind: kind, Text: text, Confidence: 0.95, Requested: true}
-	case chance < threshold, flat.has("personal"), flat.has("unsure") && chance < 0.95:
+	case chance < threshold, has("personal"), has("unsure") && chance < 0.95:
 		return Statement{}
 	}
 	return Statement{Kind: kind, Text: text, Confidence: min(chance, 0.9)}
+}
+
+// withoutLookalikes removes the names of features that sound like a request to remember.
+func withoutLookalikes(text string) string {
+	for _, name := range []string{"记住密码", "记住我功能", "记住我选项", "记住登录", "记住账号"} {
+		text = strings.ReplaceAll(text, name, "功能")
+	}
+	return text
 }
 
 // saysSomething rules out a bare "remember that" or "就这么定了".

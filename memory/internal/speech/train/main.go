@@ -29,7 +29,7 @@ var (
 const (
 	epochs       = 60
 	learningRate = 0.1
-	decay        = 0.002
+	decay        = 0.01
 	// dropout hides features at random, so that no sentence is learnt by one word.
 	dropout = 0.15
 	folds   = 5

@@ -1,0 +1,180 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ctx-lsp/ctx-lsp/analysis"
+	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/internal/pack"
+	"github.com/ctx-lsp/ctx-lsp/memory"
+)
+
+type snapshotKey struct{}
+
+// WithSnapshot makes memory, under ctx, see the code as snap has it and take
+// no snapshot of its own. With nil it sees no code, for a caller that cannot
+// wait for an index: anchors then stay as they are, and new ones are paths only.
+func WithSnapshot(ctx context.Context, snap *analysis.Snapshot) context.Context {
+	return context.WithValue(ctx, snapshotKey{}, snap)
+}
+
+func (e *Engine) memoryCode(ctx context.Context) (code memory.Code, err error) {
+	snap, given := ctx.Value(snapshotKey{}).(*analysis.Snapshot)
+	if !given {
+		snap, err = e.Snapshot(ctx)
+	}
+	if snap == nil || err != nil {
+		return nil, err
+	}
+	return &snapshotCode{snap: snap}, nil
+}
+
+// snapshotCode is a [memory.Code].
+type snapshotCode struct {
+	snap   *analysis.Snapshot
+	hashed sync.Once
+	byHash map[uint32][]analysis.SymbolID
+}
+
+func memorySymbol(s analysis.Symbol) memory.Symbol {
+	if s.Kind == lang.File {
+		return memory.Symbol{Path: s.Path}
+	}
+	return memory.Symbol{Path: s.Path, Name: s.Qualified, Hash: uint64(s.BodyHash)}
+}
+
+// memorySymbols leaves out files, and takes overloads for one symbol.
+func memorySymbols(symbols []analysis.Symbol) []memory.Symbol {
+	var converted []memory.Symbol
+	for _, s := range symbols {
+		if s.Kind != lang.File {
+			converted = append(converted, memorySymbol(s))
+		}
+	}
+	return slices.CompactFunc(converted, func(a, b memory.Symbol) bool { return a.Path == b.Path && a.Name == b.Name })
+}
+
+func (c *snapshotCode) Find(name string) []memory.Symbol {
+	return memorySymbols(slices.DeleteFunc(c.snap.Named(name), func(s analysis.Symbol) bool { return s.Kind == lang.Section }))
+}
+
+func (c *snapshotCode) FindFiles(suffix string) (paths []string) {
+	for file := range c.snap.Files() {
+		if rest, ok := strings.CutSuffix(file.Path, suffix); ok && (rest == "" || rest[len(rest)-1] == '/') {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths
+}
+
+func (c *snapshotCode) Symbols(path string) ([]memory.Symbol, bool) {
+	file, ok := c.snap.File(path)
+	if !ok {
+		return nil, true
+	}
+	return memorySymbols(c.snap.SymbolsIn(path)), !file.Broken
+}
+
+func (c *snapshotCode) WithHash(hash uint64) []memory.Symbol {
+	c.hashed.Do(func() {
+		c.byHash = map[uint32][]analysis.SymbolID{}
+		for s := range c.snap.Symbols() {
+			c.byHash[s.BodyHash] = append(c.byHash[s.BodyHash], s.ID)
+		}
+	})
+	var symbols []analysis.Symbol
+	for _, id := range c.byHash[uint32(hash)] {
+		symbols = append(symbols, c.snap.Symbol(id))
+	}
+	return memorySymbols(symbols)
+}
+
+// Source starts at the name, because a new doc comment is no rewrite.
+func (c *snapshotCode) Source(symbol memory.Symbol) (string, error) {
+	for _, s := range c.snap.SymbolsIn(symbol.Path) {
+		if s.Qualified == symbol.Name && s.Kind != lang.File {
+			return c.snap.Lines(s.Path, s.Line, s.EndLine)
+		}
+	}
+	return "", nil
+}
+
+// Decisions returns the active rules, decisions and notes that are anchored to
+// any of the symbols, in their order. A file stands for all that is in it.
+func (e *Engine) Decisions(ctx context.Context, snap *analysis.Snapshot, symbols ...analysis.Symbol) ([]memory.Memory, error) {
+	memories, err := readMemory(ctx, e, func(bank *memory.Bank) ([]memory.Memory, error) {
+		return bank.About(WithSnapshot(ctx, snap), eachMemorySymbol(symbols)...)
+	})
+	return slices.DeleteFunc(memories, isChange), err
+}
+
+// AnchoredDecisions is [Engine.Decisions] for all of the project's code, newest first.
+func (e *Engine) AnchoredDecisions(ctx context.Context, snap *analysis.Snapshot) ([]memory.Memory, error) {
+	memories, err := readMemory(ctx, e, func(bank *memory.Bank) ([]memory.Memory, error) { return bank.Anchored(WithSnapshot(ctx, snap)) })
+	return slices.DeleteFunc(memories, isChange), err
+}
+
+func isChange(m memory.Memory) bool { return m.Kind == memory.Change }
+
+func eachMemorySymbol(symbols []analysis.Symbol) []memory.Symbol {
+	converted := make([]memory.Symbol, len(symbols))
+	for i, s := range symbols {
+		converted[i] = memorySymbol(s)
+	}
+	return converted
+}
+
+// packMemories returns what chooses the memories for a task's pack.
+func (e *Engine) packMemories(snap *analysis.Snapshot, task string) func(context.Context, []analysis.Symbol) ([]pack.Memory, error) {
+	return func(ctx context.Context, quoted []analysis.Symbol) ([]pack.Memory, error) {
+		return readMemory(ctx, e, func(bank *memory.Bank) ([]pack.Memory, error) {
+			memories, err := bank.Relevant(WithSnapshot(ctx, snap), task, eachMemorySymbol(quoted)...)
+			bank.MarkUsed(ctx, memories...)
+			chosen := make([]pack.Memory, len(memories))
+			for i, m := range memories {
+				about := ""
+				if len(m.Anchors) > 0 {
+					about = "about " + m.Anchors[0].Name()
+				}
+				chosen[i] = pack.Memory{ID: m.ID, Ref: m.Ref, Label: m.Label(), Text: m.Statement(), Reason: cmp.Or(about, "fits the task")}
+			}
+			return chosen, err
+		})
+	}
+}
+
+// decisionsReached only warns of a failure, since an impact is worth having without them.
+func (e *Engine) decisionsReached(ctx context.Context, snap *analysis.Snapshot, impact *analysis.Impact) []memory.Memory {
+	symbols := make([]analysis.Symbol, 0, len(impact.Reached))
+	for _, reached := range impact.Reached {
+		// A file that is merely reached, by an import, does not stand for all that it holds.
+		if reached.Kind != lang.File || reached.Depth == 0 {
+			symbols = append(symbols, reached.Symbol)
+		}
+	}
+	decisions, err := e.Decisions(ctx, snap, symbols...)
+	if err != nil && ctx.Err() == nil {
+		e.warn("decisions were left out: " + err.Error())
+	}
+	return decisions
+}
+
+func (r *ImpactResult) decisionList() string {
+	shown := firstOf(r.Decisions, r.listSize())
+	if len(shown) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	text.WriteString("Decisions:\n")
+	for _, m := range shown {
+		text.WriteString("  " + m.Quote() + "\n")
+	}
+	if more := len(r.Decisions) - len(shown); more > 0 {
+		text.WriteString("  and " + counted(more, "more decision") + "\n")
+	}
+	return text.String()
+}

@@ -1,0 +1,126 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ctx-lsp/ctx-lsp/memory"
+)
+
+// MemoryListRequest chooses which memories to list: by default the active ones.
+type MemoryListRequest struct {
+	All bool `json:"all,omitempty" jsonschema:"include superseded, proposed and rejected ones"`
+	// Review lists those that wait for a person: the proposed, and those whose code has changed.
+	Review bool `json:"review,omitempty" jsonschema:"only those that wait for a person's review"`
+}
+
+// MemoryList lists the project's memories and the person's global ones, newest first.
+func (e *Engine) MemoryList(ctx context.Context, r MemoryListRequest) (*MemoriesResult, error) {
+	statuses := []memory.Status{memory.Active, memory.Proposed}
+	if r.All && !r.Review {
+		statuses = nil
+	}
+	memories, err := readMemory(ctx, e, func(bank *memory.Bank) ([]memory.Memory, error) { return bank.List(ctx, statuses...) })
+	if err != nil {
+		return nil, err
+	}
+	result := &MemoriesResult{Memories: make([]memory.Memory, 0, len(memories))}
+	for _, m := range memories {
+		switch proposed := m.Status == memory.Proposed; {
+		case r.Review && !proposed && !m.NeedsReview():
+		case proposed && !r.Review && !r.All:
+			result.Proposed++
+		default:
+			result.Memories = append(result.Memories, m)
+		}
+	}
+	return result, nil
+}
+
+// MemoryRequest names one memory.
+type MemoryRequest struct {
+	ID string `json:"id" jsonschema:"a memory's id, or a unique start of it"`
+}
+
+// MemoryResult is one memory, and those that the operation changed beside it.
+type MemoryResult = memory.Revision
+
+// MemoryShow returns one memory, whatever its status.
+func (e *Engine) MemoryShow(ctx context.Context, r MemoryRequest) (*MemoryResult, error) {
+	return withMemory(ctx, e, func(bank *memory.Bank) (*MemoryResult, error) {
+		m, err := bank.Get(ctx, r.ID)
+		if err != nil {
+			return nil, err
+		}
+		return &MemoryResult{Memory: m}, nil
+	})
+}
+
+// MemoryConfirm makes a memory active, and ends its review.
+func (e *Engine) MemoryConfirm(ctx context.Context, r MemoryRequest) (*MemoryResult, error) {
+	return e.reviseMemory(ctx, r, (*memory.Bank).Confirm)
+}
+
+// MemoryReject marks a memory as wrong, and brings back what it superseded.
+func (e *Engine) MemoryReject(ctx context.Context, r MemoryRequest) (*MemoryResult, error) {
+	return e.reviseMemory(ctx, r, (*memory.Bank).Reject)
+}
+
+// MemoryForget erases a memory, and brings back what it superseded.
+func (e *Engine) MemoryForget(ctx context.Context, r MemoryRequest) (*MemoryResult, error) {
+	return e.reviseMemory(ctx, r, (*memory.Bank).Forget)
+}
+
+func (e *Engine) reviseMemory(
+	ctx context.Context, r MemoryRequest, revise func(*memory.Bank, context.Context, string) (memory.Revision, error),
+) (*MemoryResult, error) {
+	if CallerOf(ctx) != Person {
+		return nil, ErrNotAllowed
+	}
+	return withMemory(ctx, e, func(bank *memory.Bank) (*MemoryResult, error) {
+		revision, err := revise(bank, ctx, r.ID)
+		if err != nil {
+			return nil, err
+		}
+		return &revision, nil
+	})
+}
+
+// ObserveRequest is one message of a conversation.
+type ObserveRequest = memory.Event
+
+// ObserveResult tells what an event did to memory, which for most is nothing.
+type ObserveResult struct {
+	Stored []memory.Memory `json:"stored"`
+	// Updated were there already: said again, or a topic or change that has moved on.
+	Updated    []memory.Memory `json:"updated,omitempty"`
+	Superseded []memory.Memory `json:"superseded,omitempty"`
+}
+
+// Observe stores the rules, decisions and recurring topics in a message. An
+// agent that relays a user's words is believed no more than for its own.
+func (e *Engine) Observe(ctx context.Context, r ObserveRequest) (*ObserveResult, error) {
+	if CallerOf(ctx) != Person && r.Role == memory.User {
+		r.Role = memory.Assistant
+	}
+	return withMemory(ctx, e, func(bank *memory.Bank) (*ObserveResult, error) {
+		results, err := bank.Observe(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		return observed(results...), nil
+	})
+}
+
+func observed(results ...memory.Written) *ObserveResult {
+	result := &ObserveResult{Stored: []memory.Memory{}}
+	for _, written := range results {
+		if written.Repeated {
+			result.Updated = append(result.Updated, written.Memory)
+		} else {
+			result.Stored = append(result.Stored, written.Memory)
+		}
+		result.Superseded = slices.Concat(result.Superseded, written.Superseded)
+	}
+	return result
+}
