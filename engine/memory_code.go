@@ -10,6 +10,7 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
 	"github.com/ctx-lsp/ctx-lsp/internal/pack"
+	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 	"github.com/ctx-lsp/ctx-lsp/memory"
 )
 
@@ -174,7 +175,7 @@ func (r *ImpactResult) decisionList() string {
 		text.WriteString("  " + m.Quote() + "\n")
 	}
 	if more := len(r.Decisions) - len(shown); more > 0 {
-		text.WriteString("  and " + counted(more, "more decision") + "\n")
+		text.WriteString("  and " + plural.Of(more, "more decision") + "\n")
 	}
 	return text.String()
 }

@@ -147,7 +147,7 @@ func (b *Bank) recordTopic(writer Writer, t topic, event Event, text string, thi
 	}
 	this.Memory = t.memory
 	summary, concluded := t.summarize(text)
-	if summary == "" || t.memory != "" && !(open && concluded) {
+	if summary == "" || t.memory != "" && (!open || !concluded) {
 		return nil, nil
 	}
 	m := Memory{ID: idOf(rand.Uint64()), Kind: Topic, Status: Active, Priority: Medium, Confidence: 0.6, Source: Person}

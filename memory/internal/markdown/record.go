@@ -34,7 +34,7 @@ func ParseRecord(front, body string) (Record, bool) {
 	var fields struct{ Title, Status, Date string }
 	_ = yaml.Unmarshal([]byte(front), &fields) // Other tools' front matter need not suit us.
 	record := Record{Title: fields.Title, Date: fields.Date}
-	status := fields.Status
+	status := []string{fields.Status}
 	var decision, context, other []string
 	for _, block := range Blocks(body) {
 		if record.Title == "" && len(block.Headings) > 0 {
@@ -50,9 +50,9 @@ func ParseRecord(front, body string) (Record, bool) {
 		switch labelled := statusPattern().FindStringSubmatch(strings.ReplaceAll(block.Text, "**", "")); {
 		case block.Code || text == "":
 		case under("status", "状态"):
-			status += " " + block.Text
+			status = append(status, block.Text)
 		case labelled != nil && len(block.Headings) <= 1:
-			status += " " + labelled[1]
+			status = append(status, labelled[1])
 		case under("consequences", "positive", "negative", "pros and cons", "decision drivers", "后果", "影响"):
 		case under("considered", "alternative", "options", "备选", "候选"):
 			if block.Depth == 1 && len(record.Alternatives) < 8 {
@@ -66,7 +66,8 @@ func ParseRecord(front, body string) (Record, bool) {
 			other = append(other, text)
 		}
 	}
-	if len(decision) == 0 && status == "" || record.Title == "" {
+	stated := strings.TrimSpace(strings.Join(status, " "))
+	if len(decision) == 0 && stated == "" || record.Title == "" {
 		return Record{}, false
 	}
 	if len(decision) == 0 {
@@ -78,7 +79,7 @@ func ParseRecord(front, body string) (Record, bool) {
 	record.Alternatives = slices.DeleteFunc(record.Alternatives, func(option string) bool {
 		return strings.Contains(record.Decision, `"`+option+`"`) // MADR lists the winner too.
 	})
-	record.readStatus(strings.TrimSpace(status))
+	record.readStatus(stated)
 	return record, true
 }
 

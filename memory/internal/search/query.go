@@ -235,9 +235,8 @@ func (x *Index) entityUnits(text string, names []string) []unit {
 	// "get user by id" and "getuserbyid" may spell a name that some memory holds.
 	words := slices.Collect(terms.Words(strings.ToLower(text)))
 	for i := range words[:min(len(words), 4*maxUnits)] {
-		key := entityPrefix
 		for j := i; j < min(i+5, len(words)); j++ {
-			key += terms.Key(words[j])
+			key := entityPrefix + terms.Key(strings.Join(words[i:j+1], ""))
 			if x.postings[key] != nil && (j > i || lexicon.Define(words[j]).Class == lexicon.Unknown) {
 				add([]string{key}, 0.7)
 			}

@@ -215,6 +215,8 @@ func isFiller(word string) bool {
 }
 
 // respell mends the usual slips in the words that matter most.
+//
+//nolint:misspell // They are the point.
 func respell(word string) string {
 	switch word {
 	case "remeber", "rember", "remmeber", "remebmer", "rememeber", "remembr", "rmember", "remmber", "rememer", "remenber":
