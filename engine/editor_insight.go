@@ -8,6 +8,7 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
 	"github.com/ctx-lsp/ctx-lsp/internal/tokenest"
+	"github.com/ctx-lsp/ctx-lsp/memory"
 )
 
 // An Insight is what is known of a symbol that its own language server does not know.
@@ -20,7 +21,8 @@ type Insight struct {
 	// TopPercent is its rank by importance, or zero for what is not ranked.
 	TopPercent int
 	// Users counts the symbols that certainly call it or, if it cannot be called, use it.
-	Users int
+	Users     int
+	Decisions []memory.Memory
 	// Reach and Tokens are left out of a lens.
 	Reach  analysis.Reach
 	Tokens int
@@ -34,12 +36,15 @@ func (e *Engine) InsightAt(ctx context.Context, b Buffer, offset int) (*Insight,
 		return nil, err
 	}
 	mention, ok := v.SymbolAt(b.Path, offset-v.shift)
-	if !ok {
+	if !ok || !isDefinition(mention.Symbol) {
 		return nil, nil
 	}
 	insight := v.insight(mention.Symbol)
 	insight.Span, insight.Guessed = Span{mention.Start + v.shift, mention.End + v.shift}, mention.Guessed
-	if !isDefinition(mention.Symbol) || insight.Users == 0 && insight.TopPercent == 0 {
+	if insight.Decisions, err = e.Decisions(ctx, v.Snapshot, mention.Symbol); err != nil && ctx.Err() == nil {
+		e.warn("decisions were left out: " + err.Error())
+	}
+	if insight.Users == 0 && insight.TopPercent == 0 && len(insight.Decisions) == 0 {
 		return nil, nil
 	}
 	insight.Reach = v.Reach(analysis.DefaultImpactDepth, mention.ID)
@@ -62,7 +67,20 @@ func (e *Engine) SymbolAt(ctx context.Context, b Buffer, offset int) (string, er
 	return "", nil
 }
 
-// Lenses are sparse: a file's few most important symbols, if they matter to the whole project.
+// DecisionsAbout returns the decisions that are anchored to a symbol, or to anything in a file.
+func (e *Engine) DecisionsAbout(ctx context.Context, name string) (*MemoriesResult, error) {
+	return withSnapshot(ctx, e, func(snap *analysis.Snapshot) (*MemoriesResult, error) {
+		symbols, err := resolveSymbols(snap, name)
+		if err != nil {
+			return nil, err
+		}
+		decisions, err := e.Decisions(ctx, snap, symbols...)
+		return &MemoriesResult{Memories: append([]memory.Memory{}, decisions...)}, err
+	})
+}
+
+// Lenses are sparse. Beside the symbols with decisions, a file's few most
+// important ones get one, if they matter to the whole project.
 const (
 	lensTopPercent = 5
 	lensesPerFile  = 5
@@ -74,16 +92,29 @@ func (e *Engine) Lenses(ctx context.Context, b Buffer) ([]Insight, error) {
 	if v == nil {
 		return nil, err
 	}
-	chosen := slices.DeleteFunc(v.SymbolsIn(b.Path), func(s analysis.Symbol) bool {
+	symbols := v.SymbolsIn(b.Path)
+	inFile, err := e.Decisions(ctx, v.Snapshot, firstOf(symbols, 1)...)
+	if err != nil {
+		return nil, err
+	}
+	important := slices.DeleteFunc(slices.Clone(symbols), func(s analysis.Symbol) bool {
 		return !isRanked(s) || v.TopPercent(s.ID) > lensTopPercent
 	})
-	slices.SortStableFunc(chosen, func(a, b analysis.Symbol) int { return cmp.Compare(v.Importance(b.ID), v.Importance(a.ID)) })
+	slices.SortStableFunc(important, func(a, b analysis.Symbol) int { return cmp.Compare(v.Importance(b.ID), v.Importance(a.ID)) })
 
 	var lenses []Insight
-	for _, symbol := range firstOf(chosen, lensesPerFile) {
-		insight := v.insight(symbol)
-		insight.Span = v.nameOf(symbol)
-		lenses = append(lenses, insight)
+	for _, symbol := range symbols {
+		var decisions []memory.Memory
+		for _, m := range inFile {
+			if slices.ContainsFunc(m.Anchors, func(a memory.Anchor) bool { return isAnchorOf(a, symbol) }) {
+				decisions = append(decisions, m)
+			}
+		}
+		if len(decisions) > 0 || slices.Contains(firstOf(important, lensesPerFile), symbol) {
+			insight := v.insight(symbol)
+			insight.Span, insight.Decisions = v.nameOf(symbol), decisions
+			lenses = append(lenses, insight)
+		}
 	}
 	slices.SortFunc(lenses, func(a, b Insight) int { return a.Span.Start - b.Span.Start })
 	return lenses, nil

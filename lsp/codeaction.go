@@ -11,6 +11,9 @@ import (
 // ownKind is a source action, for which editors light no bulb.
 const ownKind = protocol.CodeActionKindSource + ".ctx"
 
+// maxDecisionBytes is the longest selection that is offered as a decision.
+const maxDecisionBytes = 2000
+
 type action struct {
 	kind    protocol.CodeActionKind
 	command protocol.Command
@@ -65,6 +68,25 @@ func actionsAt(d *document, r protocol.Range, diagnostics []protocol.Diagnostic)
 	}
 	add(ownKind+".impact", "Show the impact of changing this", commandImpact, cursor, nil)
 
+	decision := decisionAt(d.text, r)
+	if decision != "" && len(decision) <= maxDecisionBytes {
+		kind := ownKind + ".remember"
+		if r == cursor {
+			kind = protocol.CodeActionKindQuickFix // the comment asks for it
+		}
+		add(kind, "Remember this decision: "+excerpt(decision, 50), commandRemember, r, map[string]any{"text": decision})
+	}
+	if decision == "" || r != cursor {
+		add(ownKind+".remember", "Remember this decision…", commandRemember, cursor, nil)
+	}
+	for _, diagnostic := range diagnostics {
+		if id, ok := outdatedMemory(diagnostic); ok {
+			add(protocol.CodeActionKindQuickFix, "Keep this memory: it still holds", "ctx.memoryConfirm", cursor, map[string]any{"id": id})
+			add(protocol.CodeActionKindQuickFix, "Retire this memory", "ctx.memoryReject", cursor, map[string]any{"id": id})
+			break
+		}
+	}
+	add(ownKind+".recall", "Recall decisions about this", commandRecall, r, nil)
 	add(ownKind+".budget", "Show budget status", commandBudgetStatus, cursor, nil)
 	return actions
 }

@@ -7,6 +7,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/ctx-lsp/ctx-lsp/engine"
+	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 )
 
 func (s *server) codeLens(ctx context.Context, open documents, params *protocol.CodeLensParams) ([]protocol.CodeLens, error) {
@@ -28,6 +29,10 @@ func (s *server) lensesOf(ctx context.Context, e *engine.Engine, d *document) ([
 		cursor := protocol.Range{Start: name.Start, End: name.Start}
 		title := strings.Join(standing(&in), " · ")
 		lenses = append(lenses, protocol.CodeLens{Range: name, Command: commandAt(title, commandImpact, d, cursor, nil)})
+		if len(in.Decisions) > 0 {
+			title = plural.Of(len(in.Decisions), "decision")
+			lenses = append(lenses, protocol.CodeLens{Range: name, Command: commandAt(title, commandRecall, d, cursor, nil)})
+		}
 	}
 	return lenses, err
 }

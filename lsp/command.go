@@ -18,6 +18,8 @@ import (
 const (
 	commandAssembleContext = "ctx.assembleContext"
 	commandImpact          = "ctx.impact"
+	commandRemember        = "ctx.remember"
+	commandRecall          = "ctx.recall"
 	commandBudgetStatus    = "ctx.budgetStatus"
 )
 
@@ -36,6 +38,8 @@ func commands() map[string]command {
 	}
 	all[commandAssembleContext] = assembleContext
 	all[commandImpact] = impact
+	all[commandRemember] = remember
+	all[commandRecall] = recall
 	all[commandBudgetStatus] = budgetStatus
 	all["ctx.usageReport"] = usageReport
 	return all

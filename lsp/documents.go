@@ -102,8 +102,14 @@ func (s *server) didChange(params *documentParams) {
 func (s *server) didSave(params *documentParams) {
 	s.update(params, func(d *document) {
 		d.edited = false
-		d.workspace.invalidate(d.path)
+		if d.workspace != nil {
+			d.workspace.invalidate(d.path)
+			wake(d.workspace.saved)
+		}
 	})
+	if s.scratch.holds(fileName(params.TextDocument.URI)) {
+		s.background("reading drafts", s.readDrafts)
+	}
 }
 
 func (s *server) didClose(params *documentParams) {

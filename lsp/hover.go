@@ -10,6 +10,7 @@ import (
 
 	"github.com/ctx-lsp/ctx-lsp/engine"
 	"github.com/ctx-lsp/ctx-lsp/internal/plural"
+	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
 )
 
 func (s *server) hover(ctx context.Context, open documents, params *protocol.HoverParams) (*protocol.Hover, error) {
@@ -23,9 +24,9 @@ func (s *server) hover(ctx context.Context, open documents, params *protocol.Hov
 	if insight == nil {
 		return nil, err
 	}
-	contents := &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: hoverText(insight)}
+	contents := &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: hoverText(insight, termtext.Line)}
 	if s.client.readsMarkdown {
-		contents.Kind = protocol.MarkupKindMarkdown
+		contents = &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: hoverText(insight, markdownText)}
 	}
 	return &protocol.Hover{Contents: contents, Range: new(d.text.rangeOf(insight.Span.Start, insight.Span.End))}, nil
 }
@@ -58,14 +59,23 @@ func glance[Result any](ctx context.Context, d *document, query func(context.Con
 	return none, ctx.Err()
 }
 
-func hoverText(in *engine.Insight) string {
+const maxHoverDecisions = 3
+
+func hoverText(in *engine.Insight, escape func(string) string) string {
 	facts := standing(in)
 	if in.Tokens > 0 {
 		facts = append(facts, plural.Of(in.Tokens, "token"))
 	}
 	paragraphs := []string{strings.Join(facts, " · "), "A change reaches " + in.Reach.String() + "."}
 	if in.Guessed {
-		paragraphs[0] = fmt.Sprintf("If this is %s: %s", in.Symbol.Qualified, paragraphs[0])
+		paragraphs[0] = fmt.Sprintf("If this is %s: %s", escape(in.Symbol.Qualified), paragraphs[0])
+	}
+	for i, m := range in.Decisions {
+		if i == maxHoverDecisions {
+			paragraphs = append(paragraphs, "And "+plural.Of(len(in.Decisions)-i, "more decision")+".")
+			break
+		}
+		paragraphs = append(paragraphs, escape(heading(m)+": "+excerpt(m.Statement(), maxQuote)))
 	}
 	return strings.Join(paragraphs, "\n\n")
 }

@@ -99,7 +99,7 @@ func (s *server) initialized(*struct{}) {
 	}
 }
 
-// pollInterval is how soon a change to a settings file is noticed
+// pollInterval is how soon a change to a settings file or a draft is noticed
 // when the editor does not report it.
 const pollInterval = time.Second
 
@@ -110,16 +110,7 @@ func (s *server) poll(ctx context.Context) {
 				wake(w.due)
 			}
 		}
-	}
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
+		s.guard("reading drafts", s.readDrafts)
 	}
 }
 

@@ -24,20 +24,12 @@ const (
 // follow does a workspace's background work, one review at a time, until it closes.
 func (w *workspace) follow(context.Context) {
 	r := &reviewer{workspace: w}
+	defer r.publish(nil)
 	w.reportSettings()
 	for {
 		w.server.guard("a review", func(context.Context) { r.review(w.ctx) })
-		select {
-		case <-w.due:
-		case <-time.After(idleReview):
-		case <-w.ctx.Done():
-		}
-		if !sleep(w.ctx, reviewDelay) {
+		if !debounce(w.ctx, w.due, reviewDelay, time.After(idleReview)) {
 			return
-		}
-		select {
-		case <-w.due: // what came in the meantime is covered too
-		default:
 		}
 	}
 }
@@ -45,8 +37,9 @@ func (w *workspace) follow(context.Context) {
 // A reviewer brings the map up to date, and with it what the editor shows.
 type reviewer struct {
 	*workspace
-	lenses  map[string]string // their titles, by URI
-	lastErr string
+	lenses    map[string]string                // their titles, by URI
+	published map[string][]protocol.Diagnostic // by URI
+	lastErr   string
 }
 
 func (r *reviewer) review(ctx context.Context) {
@@ -106,24 +99,37 @@ func isSaved(name string, text mapper) bool {
 	return err == nil && textfile.Decode(saved) == textfile.Decode([]byte(text))
 }
 
-// updateEditor has the editor ask for lenses again if they have changed.
+// updateEditor publishes diagnostics, and has the editor ask for lenses again if they have changed.
 func (r *reviewer) updateEditor(ctx context.Context, e *engine.Engine) error {
 	s := r.server
-	lenses := map[string]string{}
-	for _, d := range s.openDocuments() {
-		if d.workspace != r.workspace || !s.client.canRefreshLenses {
+	diagnostics, titles := map[string][]protocol.Diagnostic{}, map[string]string{}
+	for name, d := range s.openDocuments() {
+		if d.workspace != r.workspace {
 			continue
 		}
-		found, err := s.lensesOf(ctx, e, d)
+		found, err := s.diagnosticsOf(ctx, e, d)
 		if err != nil {
 			return err
 		}
-		for _, lens := range found {
-			lenses[d.uri] += lens.Command.Title + "\n"
+		if len(found) > 0 {
+			diagnostics[d.uri] = found
+		}
+		if s.client.canRefreshLenses {
+			lenses, err := s.lensesOf(ctx, e, d)
+			if err != nil {
+				return err
+			}
+			for _, lens := range lenses {
+				titles[d.uri] += lens.Command.Title + "\n"
+			}
+		}
+		if s.openDocuments()[name] != d {
+			return nil // it was edited meanwhile, so another review is due
 		}
 	}
-	if !maps.Equal(lenses, r.lenses) {
-		r.lenses = lenses
+	r.publish(diagnostics)
+	if !maps.Equal(titles, r.lenses) {
+		r.lenses = titles
 		s.background("refreshing lenses", func(ctx context.Context) {
 			_ = s.ask(ctx, protocol.MethodWorkspaceCodeLensRefresh, nil, nil) // old lenses do no harm
 		})

@@ -84,6 +84,7 @@ type server struct {
 	lastProgress atomic.Int64
 	meterDue     chan struct{}
 	scratch      scratch
+	drafts       drafts
 	work         sync.WaitGroup
 
 	mu         sync.Mutex // guards the fields below, and is never held while waiting
@@ -117,6 +118,7 @@ func (s *server) close() {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
+		s.guard("reading drafts", s.readDrafts)
 		s.work.Wait()
 		for _, w := range s.allWorkspaces() {
 			w.close()
@@ -135,12 +137,4 @@ func awaitOrTimeout(done <-chan struct{}) {
 
 func (s *server) logf(format string, args ...any) {
 	fmt.Fprintf(s.options.Log, "ctx-lsp: "+format+"\n", args...)
-}
-
-// wake signals a channel of capacity one, unless a signal is already waiting.
-func wake(due chan<- struct{}) {
-	select {
-	case due <- struct{}{}:
-	default:
-	}
 }

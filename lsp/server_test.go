@@ -71,7 +71,7 @@ func TestLifecycle(t *testing.T) {
 	wantCode(t, err, jsonrpc2.ServerNotInitialized)
 
 	capabilities := e.Initialize(object{"rootUri": nil, "capabilities": object{}})
-	clitest.Contains(t, capabilities, commandAssembleContext, commandImpact, commandBudgetStatus)
+	clitest.Contains(t, capabilities, commandAssembleContext, commandRemember, commandImpact, commandBudgetStatus, commandRecall)
 	for _, primaryServers := range []string{"definition", "references", "completion", "rename"} {
 		if strings.Contains(capabilities, primaryServers+"Provider") {
 			t.Errorf("it offers %s", primaryServers)

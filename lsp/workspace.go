@@ -25,6 +25,7 @@ type workspace struct {
 	ctx      context.Context // ends when the workspace closes
 	cancel   context.CancelFunc
 	due      chan struct{} // asks for a review
+	saved    chan struct{} // says that a file was saved
 	progress progress
 
 	mu       sync.Mutex // guards the fields below; taken after the server's
@@ -42,7 +43,7 @@ type loaded struct {
 }
 
 func newWorkspace(s *server, root string) *workspace {
-	w := &workspace{server: s, root: root, due: make(chan struct{}, 1), overlays: map[string]string{}}
+	w := &workspace{server: s, root: root, due: make(chan struct{}, 1), saved: make(chan struct{}, 1), overlays: map[string]string{}}
 	w.ctx, w.cancel = context.WithCancel(s.ctx)
 	w.progress.server = s
 	if p, err := project.Find(root); err == nil {
@@ -54,6 +55,7 @@ func newWorkspace(s *server, root string) *workspace {
 
 func (w *workspace) start() {
 	w.server.background("following a project", w.follow)
+	w.server.background("following saves", w.followSaves)
 	wake(w.server.meterDue)
 }
 

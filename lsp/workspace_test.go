@@ -10,16 +10,22 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/internal/lsptest"
 )
 
-// awaitHover waits for a change that the server makes without telling the editor.
-func awaitHover(t *testing.T, e *lsptest.Editor, want string) {
+// eventually waits for a change that the server makes without telling the editor.
+// A want of "" stands for no text at all.
+func eventually(t *testing.T, want string, read func() string) {
 	t.Helper()
 	var got string
 	for start := time.Now(); time.Since(start) < 30*time.Second; time.Sleep(20 * time.Millisecond) {
-		if got = e.Hover(taxFile, "Rate("); strings.Contains(got, want) && (got == "") == (want == "") {
+		if got = read(); strings.Contains(got, want) && (got == "") == (want == "") {
 			return
 		}
 	}
-	t.Fatalf("the hover is %q, want %q", got, want)
+	t.Fatalf("got %q, want %q", got, want)
+}
+
+func awaitHover(t *testing.T, e *lsptest.Editor, want string) {
+	t.Helper()
+	eventually(t, want, func() string { return e.Hover(taxFile, "Rate(") })
 }
 
 func TestChangesOnDisk(t *testing.T) {
