@@ -65,10 +65,9 @@ func (q *search) examine() error {
 		c.warm(bestPassage.all)
 	}
 	q.followLinks()
-	importance := q.importance()
 	parallel.For(len(q.candidates), func(i int) {
-		q.describePassages(q.candidates[i], bestPassage.all, importance)
-		q.describeFile(q.candidates[i], importance)
+		q.describePassages(q.candidates[i], bestPassage.all)
+		q.describeFile(q.candidates[i])
 	})
 	q.compareFiles()
 	return nil

@@ -46,7 +46,7 @@ func (q *search) followLinks() {
 
 func raise(signal *float32, to float32) { *signal = max(*signal, to) }
 
-func (q *search) describePassages(c *candidate, bestOverall float32, importance []float32) {
+func (q *search) describePassages(c *candidate, bestOverall float32) {
 	var best passageScores
 	var bestDef defScores
 	order := make([]int, len(c.passages))
@@ -97,7 +97,6 @@ func (q *search) describePassages(c *candidate, bestOverall float32, importance 
 			s[rank.OwnerNamed] = flag(len(q.names[terms.Key(c.ownerName(def))]) > 0) / 2
 		}
 		s[rank.UsedByMatch], s[rank.UsedByTest] = defScores.usedByMatch, defScores.usedByTest
-		s[rank.Importance] = logOf(1000 * importance[c.IDs[p.Def]])
 		s[rank.IsLast] = flag(i == len(c.passages)-1)
 		c.describeShape(p, s)
 	}
@@ -153,7 +152,7 @@ func (q *search) matchPath(text string) (match reading) {
 }
 
 // describeFile fills in a file's signals. [search.compareFiles] turns its matches into shares.
-func (q *search) describeFile(c *candidate, importance []float32) {
+func (q *search) describeFile(c *candidate) {
 	s := &c.evidence.Signals
 	s[rank.FileMatch], s[rank.FileTitleMatch], s[rank.FileCodeMatch], s[rank.NamesMatch] = c.match.all, c.match.title, c.match.code, c.names.all
 	for _, h := range c.hits {
@@ -168,14 +167,12 @@ func (q *search) describeFile(c *candidate, importance []float32) {
 		raise(&s[rank.BestPassageTitle], scores.match.title)
 		raise(&s[rank.FileQuoted], c.evidence.Passages[i].Signals[rank.Quoted])
 	}
-	var weight float32
-	for id, def := range c.defs {
+	for _, def := range c.defs {
 		raise(&s[rank.BestName], def.name.all)
 		raise(&s[rank.BestNameTitle], def.name.title)
 		raise(&s[rank.DefinesNamed], def.named)
 		raise(&s[rank.DefinesTitled], def.titled)
 		raise(&s[rank.DefinesWord], def.byWord)
-		weight += importance[c.IDs[id]]
 	}
 	subject, folder := subjectOf(c.Path), q.matchPath(path.Dir(c.Path))
 	s[rank.BaseMatch], s[rank.FolderMatch], s[rank.FolderTitleMatch] = q.matchPath(subject).all, folder.all, folder.title
@@ -185,7 +182,7 @@ func (q *search) describeFile(c *candidate, importance []float32) {
 		raise(&s[rank.PathNamed], p.strength)
 		raise(&s[rank.InTrace], p.strength*nearness(p.depth)*flag(p.line > 0))
 	}
-	s[rank.FileSize], s[rank.FileBranches], s[rank.FileImportance] = logOf(code), logOf(branches), logOf(100*weight)
+	s[rank.FileSize], s[rank.FileBranches] = logOf(code), logOf(branches)
 	s[rank.FileComments] = ratio(float32(comments), float32(code+comments))
 	s[rank.Peripheral] = flag(isPeripheral(c.Path))
 	s[rank.Declarations] = flag(strings.Contains(c.Path, ".d.") || strings.HasSuffix(c.Path, ".pyi"))

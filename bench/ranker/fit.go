@@ -23,7 +23,7 @@ func (c choice) chances(weights []float32) []float64 {
 }
 
 const (
-	// shrinkage pulls weights towards zero, which spreads weight over signals that agree.
+	// shrinkage pulls weights towards the expected ones, and spreads weight over signals that agree.
 	shrinkage = 3
 	maxSteps  = 30
 	maxMove   = 1    // of any weight in one step, since a full step from afar overshoots
@@ -31,10 +31,10 @@ const (
 )
 
 // fit returns the weights under which the truth is likeliest, by Newton's method.
-func fit(choices []choice, start []float32) []float32 {
+func fit(choices []choice, expected, start []float32) []float32 {
 	weights := slices.Clone(start)
 	for range maxSteps {
-		step, largest := solve(derivatives(choices, weights)), 0.0
+		step, largest := solve(derivatives(choices, expected, weights)), 0.0
 		for _, move := range step {
 			largest = max(largest, math.Abs(move))
 		}
@@ -49,12 +49,12 @@ func fit(choices []choice, start []float32) []float32 {
 }
 
 // derivatives returns the upper triangle of the loss's second derivatives, and its first.
-func derivatives(choices []choice, weights []float32) (curvature [][]float64, slope []float64) {
+func derivatives(choices []choice, expected, weights []float32) (curvature [][]float64, slope []float64) {
 	n := len(weights)
 	curvature, slope = make([][]float64, n), make([]float64, n)
 	for i := range n {
 		curvature[i] = make([]float64, n)
-		curvature[i][i], slope[i] = shrinkage, shrinkage*float64(weights[i])
+		curvature[i][i], slope[i] = shrinkage, shrinkage*float64(weights[i]-expected[i])
 	}
 	mean, offset := make([]float64, n), make([]float64, n)
 	for _, c := range choices {

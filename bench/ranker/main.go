@@ -17,6 +17,13 @@ import (
 
 const folds = 4
 
+// Weights are drawn towards these. Commit messages rarely hold a stack trace, so
+// its signals would otherwise stay near zero for want of evidence.
+var (
+	expectedFileWeights    = [rank.FileSignals]float32{rank.InTrace: 1.5}
+	expectedPassageWeights = [rank.PassageSignals]float32{rank.HoldsLine: 2, rank.DefHoldsLine: 1.5}
+)
+
 func main() {
 	tasksFile := flag.String("tasks", "", "the output of lay_trees.py")
 	cache := flag.String("cache", "", "a folder for the trees' maps, which speeds up the next run")
@@ -31,8 +38,8 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fileWeights := fitAndReport("file", files, rank.FileSignals)
-	passageWeights := fitAndReport("passage, given the file", passages, rank.PassageSignals)
+	fileWeights := fitAndReport("file", files, expectedFileWeights[:])
+	passageWeights := fitAndReport("passage, given the file", passages, expectedPassageWeights[:])
 	if *write {
 		if err := writeWeights(fileWeights, passageWeights, len(tasks)); err != nil {
 			log.Fatal(err)
@@ -41,11 +48,11 @@ func main() {
 }
 
 // fitAndReport returns the weights fitted to all choices, and prints how weights fitted to other repositories do.
-func fitAndReport(name string, choices []choice, signals int) []float32 {
-	weights := fit(choices, make([]float32, signals))
+func fitAndReport(name string, choices []choice, expected []float32) []float32 {
+	weights := fit(choices, expected, expected)
 	var heldOut tally
 	for fold := range folds {
-		others := fit(slices.DeleteFunc(slices.Clone(choices), func(c choice) bool { return c.repo%folds == fold }), weights)
+		others := fit(slices.DeleteFunc(slices.Clone(choices), func(c choice) bool { return c.repo%folds == fold }), expected, weights)
 		for _, c := range choices {
 			if c.repo%folds == fold {
 				heldOut.add(c, others)

@@ -32,6 +32,7 @@ func (b *builder) recall(ctx context.Context) ([]Memory, error) {
 	memories, err := stage(ctx, b, "recalling memories", recallTimeout, func(ctx context.Context) ([]Memory, error) { return recall(ctx, quoted) })
 	if err != nil {
 		b.giveUp(fmt.Sprintf("memories could not be recalled: %v", err))
+		memories = nil
 	}
 	return memories, ctx.Err()
 }

@@ -21,10 +21,14 @@ func findPlaces(task string) (places []Place) {
 	var python []Place // whose traces run the other way
 	for line := range strings.Lines(task) {
 		fields := strings.FieldsFunc(line, func(r rune) bool {
-			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(`./\_-$`, r) || unicode.Is(unicode.Han, r) && !strings.ContainsAny(line, `/\`)
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(`./\_-$`, r)
 		})
 		for i, field := range fields {
-			name := strings.TrimRight(field, ".")
+			// Chinese prose leaves no space around a path.
+			name := strings.TrimRight(strings.TrimRightFunc(field, isHan), ".")
+			if rest := strings.TrimLeftFunc(name, isHan); rest != "" && unicode.IsLetter(rune(rest[0])) {
+				name = rest
+			}
 			if ext := path.Ext(name); len(ext) < 2 || len(ext) > 8 || len(ext) == len(name) || !unicode.IsLetter(rune(ext[1])) {
 				continue
 			}
@@ -49,6 +53,8 @@ func findPlaces(task string) (places []Place) {
 	places = append(python, places...)
 	return places[:min(len(places), maxPlaces)]
 }
+
+func isHan(r rune) bool { return r >= 0x2e80 && unicode.Is(unicode.Han, r) }
 
 func leadingNumber(text string) (n int) {
 	for i := 0; i < min(len(text), 7) && '0' <= text[i] && text[i] <= '9'; i++ {

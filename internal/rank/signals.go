@@ -33,7 +33,6 @@ const (
 	FileSize                // the logarithm of its lines of code
 	FileBranches            // the logarithm of its branches
 	FileComments            // the share of its lines that are comments
-	FileImportance          // the logarithm of its symbols' importance
 	FileUses                // the logarithm of the number of files that it uses
 	Peripheral              // it lies among examples, scripts or others' code
 	Declarations            // it only declares types
@@ -69,7 +68,6 @@ const (
 	CommentLines          // and of comments
 	Branches              // and of its branches
 	DefLines              // and of its definition's lines
-	Importance            // and of its definition's importance
 	IsHead                // it holds its definition's name
 	IsDoc                 // it is a long comment
 	IsImports             // it holds the file's imports

@@ -1,0 +1,112 @@
+package cli_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/ctx-lsp/ctx-lsp/engine"
+	"github.com/ctx-lsp/ctx-lsp/internal/clitest"
+)
+
+const tillProject = `
+-- go.mod --
+module example.com/till
+-- .env --
+VAT_RATE_SECRET=hunter2
+-- tax/rate.go --
+package tax
+
+// Rate returns the VAT of a country.
+func Rate(country string) int {
+	return lookUp(country)
+}
+
+func lookUp(key string) int {
+	return len(key)
+}
+
+func Legacy() int {
+	return 7
+}
+-- tax/rate_test.go --
+package tax
+
+import "testing"
+
+func TestGermany(t *testing.T) {
+	_ = Rate("de")
+}
+-- cart/cart.go --
+package cart
+
+import "example.com/till/tax"
+
+func Total(net int) int {
+	return net + tax.Rate("de")
+}
+
+func Old() int {
+	return tax.Legacy()
+}
+`
+
+func TestContextForATask(t *testing.T) {
+	p := clitest.New(t, tillProject)
+	const task = "the VAT is wrong for Spain"
+	text := p.OK("context", task)
+	clitest.Contains(t, text, "## tax/rate.go\n```go\n", "func Rate(country string) int {\n\treturn lookUp(country)\n}",
+		"Rate is used by:\n  cart/cart.go:5 func Total(net int) int", "Rate is tested by:\n  tax/rate_test.go:5 TestGermany")
+	if strings.Contains(text, "Spain") || strings.Contains(text, "hunter2") {
+		t.Errorf("the task or a secret is in:\n%s", text)
+	}
+	var pack engine.ContextResult
+	if p.JSON(&pack, "context", task); pack.Text != text || pack.Budget != 8000 || pack.Items[0].Path != "tax/rate.go" {
+		t.Errorf("got %+v", pack)
+	}
+	if piped := p.RunInput("\ufeff"+task+"\r\n", "context", "-"); piped.Stdout != text {
+		t.Errorf("from standard input: %+v", piped)
+	}
+	clitest.Contains(t, p.OK("context", "--explain", task), "of 8000 tokens", "tax/rate.go:", "matches VAT")
+	clitest.Contains(t, p.OK("context", "zebra"), "No code in this project matches")
+}
+
+func TestContextForACursor(t *testing.T) {
+	p := clitest.New(t, tillProject)
+	p.Commit()
+	clitest.Contains(t, p.OK("-C", "tax", "context", "--file", "rate.go:5"), "return lookUp(country)", "return len(key)", "return net + tax.Rate")
+	clitest.Contains(t, p.OK("context", "--file", "cart/cart.go"), "func Total", "func Old")
+}
+
+func TestContextForADiff(t *testing.T) {
+	p := clitest.New(t, tillProject)
+	p.Commit()
+	clitest.Contains(t, p.OK("context", "--diff"), "No code differs from HEAD")
+	source, _, _ := strings.Cut(p.Read("tax/rate.go"), "\nfunc Legacy")
+	p.Write("tax/rate.go", strings.Replace(source, "lookUp(country)", "lookUp(country) + 1", 1))
+	wants := []string{"changed: 5]", "lookUp(country) + 1", "return net + tax.Rate", "return tax.Legacy()", `_ = Rate("de")`, "Deleted: Legacy (tax/rate.go)"}
+	clitest.Contains(t, p.OK("context", "--diff"), wants...)
+	p.Commit()
+	clitest.Contains(t, p.OK("context", "--diff=HEAD~1"), wants...)
+}
+
+func TestContextNamesWhatIsWrong(t *testing.T) {
+	p := clitest.New(t, tillProject)
+	for _, c := range []struct {
+		args   string
+		status int
+		want   string
+	}{
+		{"", 2, "the task is empty"},
+		{"--budget 0 vat", 2, "budget"},
+		{"--budget -5 vat", 2, "budget"},
+		{"--file tax/rate.go:99", 2, "has 14 lines"},
+		{"--file tax/rate.go:9-3", 2, "runs forwards"},
+		{"--file tax/none.go", 1, "tax/none.go is not in the map"},
+		{"--file .env", 1, ".env is not in the map"},
+		{"--diff", 1, "no git repository"},
+	} {
+		if got := p.Run(strings.Fields("context " + c.args)...); got.Status != c.status || !strings.Contains(got.Stderr, c.want) {
+			t.Errorf("context %s: %+v", c.args, got)
+		}
+	}
+}
