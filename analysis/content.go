@@ -113,7 +113,11 @@ func readText(root *os.Root, file string, limit int64) (string, walk.Reason) {
 	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, io.EOF) {
 		return "", walk.Unreadable
 	}
-	return textfile.Decode(data[:n]), walk.Kept
+	text := textfile.Decode(data[:n])
+	if !strings.Contains(text, "\n") { // its lines may end in a carriage return alone
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
+	return text, walk.Kept
 }
 
 func sizeLimit(language lang.Language) int64 {

@@ -18,12 +18,32 @@ import (
 type links struct {
 	record
 	link.Links
+	targets targetSet
+}
+
+// A targetSet holds the targets of some edges, and others besides. It lets a scan
+// pass over most files. Neighbouring symbols share a bit, since they are used together.
+type targetSet [32]uint64
+
+func (t *targetSet) add(id SymbolID) {
+	const neighbours = 8
+	bit := int(id/neighbours) % (64 * len(t))
+	t[bit/64] |= 1 << (bit % 64)
+}
+
+func (t *targetSet) meets(other *targetSet) bool {
+	var shared uint64
+	for i := range t {
+		shared |= t[i] & other[i]
+	}
+	return shared != 0
 }
 
 // noLinks serves every file that is in no language.
 var noLinks = &links{}
 
 func (l *links) layout(codec *flat.Codec) {
+	flat.Value(codec, &l.targets)
 	flat.Slice(codec, &l.Edges)
 	flat.Slice(codec, &l.Dependencies)
 }
@@ -38,6 +58,9 @@ func decodeLinks(blob blobs.Blob) *links {
 
 func newLinks(world *link.World, f *file) *links {
 	built := links{Links: *world.Link(f.File)}
+	for _, e := range built.Edges {
+		built.targets.add(e.To)
+	}
 	data := flat.Encode(built.layout)
 	l := decodeLinks(blobs.Blob{Key: xxh3.Hash128(data), Data: data})
 	l.made = true

@@ -258,7 +258,7 @@ func (s *Snapshot) Signature(id SymbolID) (string, error) {
 	if len(signature) > maxSignature || end < def.Signature.End {
 		return strings.ToValidUTF8(signature[:min(len(signature), maxSignature)], "") + " …", nil
 	}
-	return quotable(strings.TrimRight(signature, " :;{")), nil
+	return quotable(strings.TrimRight(signature, " :;{=")), nil
 }
 
 // Doc returns a symbol's doc comment without its comment marks.

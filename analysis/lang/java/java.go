@@ -65,8 +65,9 @@ var traits = lang.Traits{
 func (Language) Traits() *lang.Traits { return &traits }
 
 var parser = treesitter.Grammar{
-	Language: grammar.GetLanguage,
-	Lexis:    treesitter.Lexis{LineComment: "//", BlockComments: true, LongStrings: []string{`"""`}, Separate: endsUnfinished},
+	Language:  grammar.GetLanguage,
+	Lexis:     treesitter.Lexis{LineComment: "//", BlockComments: true, LongStrings: []string{`"""`}, Separate: endsUnfinished},
+	Disguises: []string{"import module ", "import        "},
 }
 
 // endsUnfinished finds a statement that stops short at the end of its block. The

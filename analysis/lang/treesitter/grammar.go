@@ -25,6 +25,9 @@ type Grammar struct {
 	Language func() *sitter.Language
 	// Lexis describes comments and strings, so that unbalanced brackets can be mended.
 	Lexis Lexis
+	// Disguises are pairs of texts of equal length: syntax that the grammar does not
+	// know, and what it is shown instead if a file has errors. Nodes keep the real text.
+	Disguises []string
 
 	once    sync.Once
 	kinds   []string // by symbol; the last is ERROR
@@ -77,12 +80,13 @@ func (g *Grammar) Extract(text string, extract func(b *lang.Builder, root Node))
 	defer g.parsers.Put(p)
 
 	t := &tree{grammar: g, text: text}
-	broken := p.parse(t)
+	broken := p.parse(t, text)
 	var inserted []uint32
 	if broken {
-		if t.text, inserted = g.Lexis.mend(text); t.text != text {
-			// If semicolons alone helped, the grammar was at fault and not the file.
-			broken = p.parse(t) || slices.ContainsFunc(inserted, func(at uint32) bool { return t.text[at] != ';' }) || len(inserted) == 0
+		var unbalanced bool
+		t.text, inserted, unbalanced = g.Lexis.mend(text)
+		if shown := strings.NewReplacer(g.Disguises...).Replace(t.text); shown != text {
+			broken = p.parse(t, shown) || unbalanced // otherwise the grammar was at fault, and not the file
 		}
 	}
 	b := lang.NewBuilder(text)
@@ -100,11 +104,11 @@ func (g *Grammar) Extract(text string, extract func(b *lang.Builder, root Node))
 }
 
 // parse fills in a tree's nodes and reports whether it has errors.
-func (p *parser) parse(t *tree) (broken bool) {
+func (p *parser) parse(t *tree, text string) (broken bool) {
 	t.nodes = nil
-	p.SetOperationLimit(int(timeLimit(len(t.text)).Microseconds()))
+	p.SetOperationLimit(int(timeLimit(len(text)).Microseconds()))
 	// A context that can be cancelled would leave the parser cancelled for good.
-	parsed, err := p.ParseCtx(context.Background(), nil, unsafe.Slice(unsafe.StringData(t.text), len(t.text)))
+	parsed, err := p.ParseCtx(context.Background(), nil, unsafe.Slice(unsafe.StringData(text), len(text)))
 	if err != nil {
 		p.Reset()
 		return true

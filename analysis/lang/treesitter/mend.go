@@ -44,7 +44,7 @@ type insertion struct {
 
 // mend balances a text's brackets and quotes, and returns the offsets in the
 // result of the bytes that it inserted. A closer that opens nothing becomes a space.
-func (l Lexis) mend(text string) (mended string, inserted []uint32) {
+func (l Lexis) mend(text string) (mended string, inserted []uint32, unbalanced bool) {
 	// The first pass only counts, so that odd indentation in balanced code is left alone.
 	counter := &mender{Lexis: l, source: text}
 	counter.scan(func(_ int, c byte) {
@@ -70,7 +70,7 @@ func (l Lexis) mend(text string) (mended string, inserted []uint32) {
 			result = append(result, in.text[i])
 		}
 	}
-	return string(append(result, m.text[from:]...)), inserted
+	return string(append(result, m.text[from:]...)), inserted, counter.surplus != [256]int{} || len(counter.insertions) > 0
 }
 
 func closerOf(c byte) byte {

@@ -161,6 +161,12 @@ func (x *extractor) exportValue(name string, n node, at place) lang.ExprID {
 	case n.Kind() == "identifier":
 		value = x.operand(n, lang.Unknown, lang.ImportsIt)
 		x.exported = append(x.exported, n.Text())
+	case name == "default" || name == wholeModule && !isRequire(n):
+		d := at.decl(node{}, lang.Constant)
+		d.Name, d.KeyName, d.Flags = x.moduleName, "."+name, lang.Public
+		id := x.Define(d)
+		x.SetType(id, x.initialValue(id, n, lang.Unknown))
+		value = x.DefExpr(id)
 	default:
 		value = x.expr(n)
 	}

@@ -60,11 +60,18 @@ func startsGenericSignature(before string, next byte) bool {
 	return next == '<' && before != "" && !strings.HasSuffix(before, "=>") && !strings.ContainsAny(before[len(before)-1:], "({[<,;:=|&?")
 }
 
+var disguises = []string{
+	"export type *", "export      *",
+	"await using ", "      const ",
+	" using ", " const ",
+	"accessor(", "accessoR(",
+}
+
 // JavaScript is read as TSX: that takes Flow's annotations too, and gives one
 // shape of tree. Only plain TypeScript needs its own grammar, for <T>value.
 var (
-	plainParser = treesitter.Grammar{Language: grammar.GetLanguage, Lexis: lexis(startsGenericSignature)}
-	jsxParser   = treesitter.Grammar{Language: tsx.GetLanguage, Lexis: lexis(nil)}
+	plainParser = treesitter.Grammar{Language: grammar.GetLanguage, Lexis: lexis(startsGenericSignature), Disguises: disguises}
+	jsxParser   = treesitter.Grammar{Language: tsx.GetLanguage, Lexis: lexis(nil), Disguises: disguises}
 )
 
 type node = treesitter.Node
