@@ -31,6 +31,7 @@ type content struct {
 	facts     lang.Facts
 	words     postings.Index
 	generated bool
+	factors   []float32 // see symbolFactors
 }
 
 func (c *content) layout(codec *flat.Codec) {
@@ -41,6 +42,7 @@ func (c *content) layout(codec *flat.Codec) {
 	flat.Slice(codec, &f.Names)
 	flat.String(codec, &f.Letters)
 	flat.Slice(codec, &f.Lines)
+	flat.Slice(codec, &c.factors)
 	flat.Slice(codec, &f.Refs)
 	flat.Slice(codec, &f.Openings)
 	flat.Slice(codec, &f.Exprs)
@@ -74,6 +76,7 @@ func decodeContent(blob blobs.Blob) *content {
 func newContent(key blobs.Key, language lang.Language, file, source string) *content {
 	name := path.Base(file)
 	built := content{facts: *parse(language, name, source), generated: looksGenerated(name, source)}
+	built.factors = symbolFactors(&built.facts)
 	built.words = postings.Build(source, &built.facts)
 	c := decodeContent(blobs.Blob{Key: key, Data: flat.Encode(built.layout)})
 	c.made = true

@@ -16,10 +16,13 @@ type derived struct {
 	methods    *lazy[map[SymbolID][]SymbolID]
 	structural *lazy[[]structuralEdge]
 	importance *lazy[[]float32]
+	league     *lazy[*league]
 }
 
 func newDerived() *derived {
-	return &derived{new(lazy[[]place]), new(lazy[map[SymbolID][]SymbolID]), new(lazy[[]structuralEdge]), new(lazy[[]float32])}
+	return &derived{
+		new(lazy[[]place]), new(lazy[map[SymbolID][]SymbolID]), new(lazy[[]structuralEdge]), new(lazy[[]float32]), new(lazy[*league]),
+	}
 }
 
 // carriedOver returns the parts that still hold in the next snapshot, and blanks for the rest.
@@ -47,7 +50,7 @@ func (d *derived) carriedOver(next *Snapshot, changes []change, keptLinks []*lin
 		carried.structural = d.structural
 	}
 	if sameEdges {
-		carried.importance = d.importance
+		carried.importance, carried.league = d.importance, d.league
 	}
 	return carried
 }

@@ -301,10 +301,6 @@ func matchWords(name string, f *file, def *lang.Def, words []string) match {
 	return m
 }
 
-func (f *file) ownerName(def *lang.Def) string {
-	return f.facts.Text(cmp.Or(def.Owner, f.facts.Defs[def.Parent].Name))
-}
-
 // containsFold reports whether text holds a lower-case word in any case.
 func containsFold(text, word string) bool {
 	for i := 0; i+len(word) <= len(text); i++ {

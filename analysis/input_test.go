@@ -128,6 +128,23 @@ func checkNeighbours(t *testing.T, file, text string) {
 	}
 }
 
+func TestSyntaxNewerThanTheGrammarIsNoError(t *testing.T) {
+	snapshot := newTree(t, map[string]string{
+		"a.ts":   "export type * from './b'\nasync function f() {\n  await using a = g()\n  using b = g()\n}\nclass H { static accessor() {} }\n",
+		"b.ts":   "interface I {\n  <T>(a: T): T\n  <U>(b: U): U\n}\n",
+		"C.java": "import module java.base;\nclass C {}\n",
+		"mac.py": "def one(): ...\rdef two(): ...\r",
+	}).snapshot()
+	for file := range snapshot.Files() {
+		if file.Broken {
+			t.Errorf("%s has syntax errors", file.Path)
+		}
+	}
+	if two, _ := snapshot.Resolve("two"); two.Line != 2 || len(snapshot.Named("H.accessor")) != 1 {
+		t.Errorf("two is %+v, and accessor %v", two, snapshot.Named("H.accessor"))
+	}
+}
+
 func TestSymbolsCarrySignatureDocAndVisibility(t *testing.T) {
 	snapshot := newTree(t, map[string]string{
 		"a.go":   "package a\n\n// Place takes an order.\nfunc (s *Service) Place(\n\tid int,\n) error {\n\treturn nil\n}\n\ntype Service struct{}\ntype inner struct{}\n\nfunc (inner) Run() {}\n",

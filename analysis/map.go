@@ -57,6 +57,7 @@ type Map struct {
 	options Options
 	walker  walk.Walker
 	cache   *cache
+	recent  recentLeague
 
 	queueMu  sync.Mutex
 	overlays map[string]string

@@ -40,6 +40,7 @@ type state struct {
 	completed  atomic.Pointer[[]*links]
 
 	derived *derived
+	recent  *recentLeague
 }
 
 // Work says what it took to make a snapshot from the one before.
@@ -51,7 +52,7 @@ type Work struct {
 func newSnapshot(m *Map, entries []*file, skipped []walk.Skip) *Snapshot {
 	files := slices.DeleteFunc(slices.Clone(entries), func(f *file) bool { return f.content == nil })
 	return &Snapshot{
-		state:   &state{root: m.walker.Root, options: &m.options, entries: entries, files: files, derived: newDerived()},
+		state:   &state{root: m.walker.Root, options: &m.options, entries: entries, files: files, derived: newDerived(), recent: &m.recent},
 		skipped: skipped,
 	}
 }

@@ -85,6 +85,8 @@ func (f *file) name(id lang.DefID) string {
 	return f.facts.Text(f.facts.Defs[id].Name)
 }
 
+func (f *file) ownerName(def *lang.Def) string { return f.facts.OwnerName(def) }
+
 func (f *file) qualified(id lang.DefID) string {
 	switch def := &f.facts.Defs[id]; {
 	case def.Owner != 0:

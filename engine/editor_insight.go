@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -98,9 +97,9 @@ func (e *Engine) Lenses(ctx context.Context, b Buffer) ([]Insight, error) {
 		return nil, err
 	}
 	important := slices.DeleteFunc(slices.Clone(symbols), func(s analysis.Symbol) bool {
-		return !isRanked(s) || v.TopPercent(s.ID) > lensTopPercent
+		return !isRanked(s) || v.RecentTopPercent(s.ID) > lensTopPercent
 	})
-	slices.SortStableFunc(important, func(a, b analysis.Symbol) int { return cmp.Compare(v.Importance(b.ID), v.Importance(a.ID)) })
+	slices.SortStableFunc(important, func(a, b analysis.Symbol) int { return v.RecentTopPercent(a.ID) - v.RecentTopPercent(b.ID) })
 
 	var lenses []Insight
 	for _, symbol := range symbols {
@@ -123,7 +122,7 @@ func (e *Engine) Lenses(ctx context.Context, b Buffer) ([]Insight, error) {
 func (v *bufferView) insight(s analysis.Symbol) Insight {
 	insight := Insight{Symbol: s}
 	if isRanked(s) {
-		insight.TopPercent = v.TopPercent(s.ID)
+		insight.TopPercent = v.RecentTopPercent(s.ID)
 	}
 	if s.Kind.IsCallable() {
 		insight.Users = len(v.Callers(s.ID))

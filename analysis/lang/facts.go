@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -215,6 +216,9 @@ func (f *Facts) Text(id NameID) string {
 	span := f.Names[id].Span
 	return f.Letters[span.Start:span.End]
 }
+
+// OwnerName returns the name of the definition that another belongs to, or "".
+func (f *Facts) OwnerName(def *Def) string { return f.Text(cmp.Or(def.Owner, f.Defs[def.Parent].Name)) }
 
 // Args returns an expression's arguments.
 func (f *Facts) Args(e *Expr) []ExprID { return f.Lists[e.list : e.list+uint32(e.count)] }
