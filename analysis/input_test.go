@@ -33,7 +33,7 @@ func TestWhatIsSkippedAndWhy(t *testing.T) {
 		"deploy/secrets.yaml":    "",
 		"deploy/host":            "-----BEGIN OPENSSH PRIVATE KEY-----\n",
 		"secrets.py":             "def load(): ...",
-		"blob.dat":               "a\x00b",
+		"blob.dat":               "a\x00\x00\x00\x00b",
 		"bundle.js":              strings.Repeat("var a=1;", 1000),
 		"huge.go":                strings.Repeat("// filler\n", 500_000),
 		"package-lock.json":      "{}",
@@ -133,7 +133,7 @@ func TestSyntaxNewerThanTheGrammarIsNoError(t *testing.T) {
 		"a.ts":   "export type * from './b'\nasync function f() {\n  await using a = g()\n  using b = g()\n}\nclass H { static accessor() {} }\n",
 		"b.ts":   "interface I {\n  <T>(a: T): T\n  <U>(b: U): U\n}\n",
 		"C.java": "import module java.base;\nclass C {}\n",
-		"mac.py": "def one(): ...\rdef two(): ...\r",
+		"MAC.PY": "def one(): ...\rdef two(): ...\r",
 	}).snapshot()
 	for file := range snapshot.Files() {
 		if file.Broken {

@@ -151,7 +151,7 @@ func (u *update) isStale(f *file, stamp walk.Stamp) bool {
 }
 
 func (m *Map) languageOf(file string) lang.Language {
-	name := path.Base(file)
+	name := strings.ToLower(path.Base(file))
 	for _, language := range m.options.Languages {
 		if language.Handles(name) {
 			return language

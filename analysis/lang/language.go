@@ -11,7 +11,7 @@ package lang
 type Language interface {
 	// Name identifies the language in configuration, such as "go".
 	Name() string
-	// Handles reports whether a file with this base name is in the language.
+	// Handles reports whether a file with this base name, in lower case, is in the language.
 	Handles(name string) bool
 	// Parse returns whatever facts a file holds, however broken it is. It may
 	// depend on nothing but its arguments, because the result is cached by them.

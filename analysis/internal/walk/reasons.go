@@ -131,12 +131,14 @@ const (
 	MaxTextSize   = 512 << 10
 	// minifiedLine is the mean length of a line from which no person wrote it.
 	minifiedLine = 400
+	// strayNULs is how many zero bytes a text may have, as source does in a string.
+	strayNULs = 3
 )
 
 // ReasonByContent says whether a file's text is left out. In prose, a line may be a paragraph.
 func ReasonByContent(text string, prose bool) Reason {
 	switch {
-	case strings.IndexByte(text[:min(len(text), 8<<10)], 0) >= 0:
+	case strings.Count(text[:min(len(text), 8<<10)], "\x00") > strayNULs:
 		return Binary
 	case holdsPrivateKey(text):
 		return Credential

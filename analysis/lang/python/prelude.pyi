@@ -43,4 +43,5 @@ def zip[A, B](first: Iterable[A], second: Iterable[B]) -> Iterator[tuple[A, B]]:
 
 _common.add.append.clear.close.count.decode.discard.encode.endswith.extend.find.flush.format.group
 _common.index.insert.join.lower.match.read.readline.remove.replace.search.seek.sort.split.startswith
-_common.strip.sub.update.upper.write
+_common.strip.sub.update.upper.write.union.difference.intersection.issubset.reverse.rstrip.lstrip
+_common.rsplit.splitlines.partition.title.exists.open.isoformat.strftime.send.wait.start.debug.info.warning.error

@@ -133,14 +133,14 @@ func (x *extractor) defineVariable(n node, d lang.Decl) lang.DefID {
 }
 
 func (x *extractor) initialValue(id lang.DefID, n node, declared lang.ExprID) (value lang.ExprID) {
-	if x.Current() == lang.FileDef && n.Kind() == "assignment_expression" {
-		if _, ok := x.topLevelAssignment(n, place{whole: n}); ok {
-			// As in var app = module.exports = {}: importers get the variable, with all that is attached to it later.
+	// In var app = module.exports = {}, importers get the variable, with all that is attached to it later.
+	for x.Current() == lang.FileDef && n.Kind() == "assignment_expression" && strings.HasSuffix(n.Field("left").Text(), "exports") {
+		if n.Field("left").Text() == "module.exports" {
 			x.Export(wholeModule, x.DefExpr(id))
 			x.Export(lang.Wildcard, x.DefExpr(id))
 			x.Def(id).Flags |= lang.Public
-			return x.Record()
 		}
+		n = n.Field("right")
 	}
 	x.Within(id, func() {
 		if object := unwrapped(n); object.Kind() == "object" && x.definesSymbols() {
