@@ -5,7 +5,6 @@ package pack
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
@@ -199,7 +198,7 @@ func (b *builder) finish() *Pack {
 		p := &Pack{Budget: b.Budget, Items: []Item{}, Incomplete: b.incomplete, LeftOut: b.bestLeftOut()}
 		var text strings.Builder
 		for _, part := range parts {
-			p.Items = slices.Concat(p.Items, part.print(&text))
+			p.Items = append(p.Items, part.print(&text)...)
 		}
 		p.Text = strings.TrimSuffix(text.String(), "\n")
 		if p.Tokens = tokenest.Exact(p.Text); p.Tokens <= b.Budget {
