@@ -8,6 +8,6 @@ import (
 
 // Decode drops a byte order mark and decodes what it announces. Other bytes pass unchanged.
 func Decode(data []byte) string {
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return string(decoded)
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	return text
 }
