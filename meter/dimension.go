@@ -14,6 +14,9 @@ type Dimension struct {
 	// IsPeriod says that groups depend on Time alone, change only on a
 	// quarter of an hour, and sort by name.
 	IsPeriod bool
+
+	// takesFolded says that Of looks at nothing that folding records changes.
+	takesFolded bool
 }
 
 // Dimensions returns the built-in dimensions.
@@ -21,7 +24,7 @@ func Dimensions() []Dimension {
 	period := func(name string, format func(time.Time) string) Dimension {
 		return Dimension{Name: name, IsPeriod: true, Of: func(r *Record) string { return format(r.Time) }}
 	}
-	return []Dimension{
+	all := []Dimension{
 		period("day", func(t time.Time) string { return t.Format(time.DateOnly) }),
 		period("week", func(t time.Time) string {
 			year, week := t.ISOWeek()
@@ -42,6 +45,10 @@ func Dimensions() []Dimension {
 			return "ok"
 		}},
 	}
+	for i := range all {
+		all[i].takesFolded = true
+	}
+	return all
 }
 
 // By returns built-in dimensions by name.
@@ -52,7 +59,7 @@ func By(names ...string) ([]Dimension, error) {
 		known[d.Name] = d
 		list = append(list, d.Name)
 	}
-	known["task_type"] = Dimension{Name: "task_type", Of: known["task"].Of}
+	known["task_type"] = Dimension{Name: "task_type", Of: known["task"].Of, takesFolded: true}
 	var dimensions []Dimension
 	seen := map[string]bool{}
 	for _, name := range names {

@@ -25,6 +25,10 @@ type Tx interface {
 	Save(records []Record, merge func(stored, incoming Record) Record) error
 	// Scan visits the records of a period, in any order.
 	Scan(from, to time.Time, visit func(*Record)) error
+	// ScanFolded is Scan for a period that starts and ends on a quarter of an hour.
+	// It may add up priced records that differ only in their numbers and in their
+	// time within a quarter, and give them as one with their count.
+	ScanFolded(from, to time.Time, visit func(r *Record, count int64)) error
 	// PeriodSums visits records whose usage and cost add up to those of a period
 	// that starts and ends on a quarter of an hour. Records that agree in Feature,
 	// Model, Tier and Priced may be given as one, with no other labels.

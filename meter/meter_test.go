@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -108,6 +109,43 @@ func TestLedgerMatchesModel(t *testing.T) {
 	must(t, err)
 	equal(t, "today's sum", status.Today, today)
 	equal(t, "session's sum", status.Session, session)
+}
+
+// Built-in dimensions read folded records, and a caller's own read single ones.
+func TestFoldingChangesNoReport(t *testing.T) {
+	rng, start := rand.New(rand.NewPCG(9, 10)), newClock().now()
+	m := openMeter(t, meter.Options{Prices: map[string]meter.Price{"gpt-5": {Input: meter.Dollar}}})
+	records := make([]meter.Record, 3000)
+	for i := range records {
+		r := &records[i]
+		*r = meter.Record{
+			Time: start.Add(time.Duration(i) * 20 * time.Second), Labels: meter.Labels{Feature: "f", Model: "gpt-5"},
+			Usage: meter.Usage{Input: 1 + rng.Int64N(900), Output: rng.Int64N(90)}, Latency: time.Duration(i) * time.Millisecond,
+			Reasoning: meter.Figure{Tokens: 3, Basis: meter.Measured}, Split: meter.Split{meter.Code: {Tokens: int64(i), Basis: meter.Measured}},
+		}
+		changes := []func(){
+			func() { r.Failed = true }, func() { r.Model = "mystery" }, func() { r.Model = "gpt-5.2" }, func() { r.Latency = 0 },
+			func() { r.Basis = meter.Estimated }, func() { r.Split = meter.Split{} }, func() { r.Usage = meter.Usage{} },
+		}
+		if n := rng.IntN(30); n < len(changes) {
+			changes[n]()
+		}
+	}
+	must(t, m.Add(t.Context(), records...))
+	for _, since := range []time.Time{{}, start.Add(time.Hour), start.Add(61 * time.Minute)} {
+		folded := query(t, m, meter.Filter{Since: since}, "day", "model", "outcome")
+		builtIn, err := meter.By(folded.By...)
+		must(t, err)
+		var own []meter.Dimension
+		for _, d := range builtIn {
+			own = append(own, meter.Dimension{Name: d.Name, Of: d.Of, IsPeriod: d.IsPeriod})
+		}
+		single, err := m.Query(t.Context(), meter.Filter{Since: since, By: own})
+		must(t, err)
+		if !reflect.DeepEqual(folded, single) {
+			t.Errorf("since %v:\ngot  %+v\nwant %+v", since, folded, single)
+		}
+	}
 }
 
 func TestRequestSeenDirectlyAndInALogCountsOnce(t *testing.T) {

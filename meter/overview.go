@@ -56,15 +56,15 @@ func (m *Meter) Overview(ctx context.Context, filter Filter) (*Overview, error) 
 	}
 	days, tasks, models, projects := newTable(by[0]), newTable(by[1]), newTable(by[2]), newTable(by[3])
 	sessions, retries := newTable(by[4], by[3], by[5]), map[string]int64{}
-	err = m.Records(ctx, filter, func(r *Record) {
-		days.add(r)
-		tasks.add(r)
-		models.add(r)
-		projects.add(r)
+	err = m.scan(ctx, filter, true, func(r *Record, count int64) {
+		days.add(r, count)
+		tasks.add(r, count)
+		models.add(r, count)
+		projects.add(r, count)
 		if !r.Time.Before(dayStart) {
-			sessions.add(r)
+			sessions.add(r, count)
 			if r.Retry {
-				retries[r.Session]++
+				retries[r.Session] += count
 			}
 		}
 	})

@@ -41,7 +41,8 @@ type Row struct {
 // Query reports on the records that filter chooses.
 func (m *Meter) Query(ctx context.Context, filter Filter) (*Report, error) {
 	table := newTable(filter.By...)
-	if err := m.Records(ctx, filter, table.add); err != nil {
+	mayFold := !slices.ContainsFunc(filter.By, func(d Dimension) bool { return !d.takesFolded })
+	if err := m.scan(ctx, filter, mayFold, table.add); err != nil {
 		return nil, err
 	}
 	return table.report(), nil
@@ -50,18 +51,27 @@ func (m *Meter) Query(ctx context.Context, filter Filter) (*Report, error) {
 // Records visits the records that filter chooses, in no particular order and at
 // current prices. A record is valid only during the call.
 func (m *Meter) Records(ctx context.Context, filter Filter, visit func(*Record)) error {
+	return m.scan(ctx, filter, false, func(r *Record, _ int64) { visit(r) })
+}
+
+func (m *Meter) scan(ctx context.Context, filter Filter, mayFold bool, visit func(r *Record, count int64)) error {
 	fill(&filter.Since, beginning())
 	fill(&filter.Until, end())
 	fill(&filter.Zone, m.zone)
 	reprice, keepAll := m.prices.repricer(false), filter.Where == Labels{}
+	choose := func(r *Record, count int64) {
+		if keepAll || r.has(&filter.Where) {
+			r.Time = r.Time.In(filter.Zone)
+			reprice(r)
+			visit(r, count)
+		}
+	}
+	onQuarter := func(t time.Time) bool { return t.Equal(t.Truncate(15 * time.Minute)) }
 	return m.ledger.View(ctx, func(tx Tx) error {
-		return tx.Scan(filter.Since, filter.Until, func(r *Record) {
-			if keepAll || r.has(&filter.Where) {
-				r.Time = r.Time.In(filter.Zone)
-				reprice(r)
-				visit(r)
-			}
-		})
+		if mayFold && onQuarter(filter.Since) && onQuarter(filter.Until) {
+			return tx.ScanFolded(filter.Since, filter.Until, choose)
+		}
+		return tx.Scan(filter.Since, filter.Until, func(r *Record) { choose(r, 1) })
 	})
 }
 
@@ -95,7 +105,7 @@ func newTable(by ...Dimension) *table {
 	return t
 }
 
-func (t *table) add(r *Record) {
+func (t *table) add(r *Record, count int64) {
 	for i, groupOf := range t.groupers {
 		if name := groupOf(r); name != t.group[i] {
 			t.group[i], t.last = name, nil
@@ -111,7 +121,7 @@ func (t *table) add(r *Record) {
 			t.rows[string(t.key)] = t.last
 		}
 	}
-	t.last.add(r)
+	t.last.add(r, count)
 	if !r.Priced && r.Basis != Unknown {
 		t.unpriced[r.Model] = true
 	}

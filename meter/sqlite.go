@@ -11,12 +11,13 @@ import (
 )
 
 // Records are packed into blocks, because SQLite spends microseconds on a row
-// and a report may cover millions. meter_requests finds a record's block, and
-// meter_sums keeps running totals so that checking a budget reads no records:
-// per quarter of an hour (which suits every time zone) and per session.
+// and a report may cover millions. A block is also kept folded, for reports, where
+// that makes it much shorter. meter_requests finds a record's block, and meter_sums
+// keeps running totals so that checking a budget reads no records: per quarter of
+// an hour (which suits every time zone) and per session.
 const createLedger = `
 CREATE TABLE meter_blocks (
-	id INTEGER PRIMARY KEY, first_ms INTEGER NOT NULL, last_ms INTEGER NOT NULL, records BLOB NOT NULL);
+	id INTEGER PRIMARY KEY, first_ms INTEGER NOT NULL, last_ms INTEGER NOT NULL, folded BLOB, records BLOB NOT NULL);
 CREATE INDEX meter_blocks_by_time ON meter_blocks (last_ms, first_ms);
 CREATE TABLE meter_requests (id INTEGER PRIMARY KEY, block INTEGER NOT NULL);
 CREATE TABLE meter_sums (
@@ -78,22 +79,36 @@ func (l *sqliteLedger) transact(ctx context.Context, options *sql.TxOptions, run
 type sqliteTx struct {
 	tx      sqlrows.Tx
 	decoder blockDecoder
+	folded  []Record // a buffer for writeBlock
 }
 
-// Scan fetches blocks on another goroutine, since that takes as long as decoding them.
 func (t *sqliteTx) Scan(from, to time.Time, visit func(*Record)) error {
-	const query = `SELECT records FROM meter_blocks WHERE last_ms >= ? AND first_ms <= ?`
-	const ahead = 64
-	blocks := make(chan []byte, ahead)
+	return t.scan(`records, FALSE`, from, to, func(r *Record, _ int64) { visit(r) })
+}
+
+func (t *sqliteTx) ScanFolded(from, to time.Time, visit func(r *Record, count int64)) error {
+	return t.scan(`coalesce(folded, records), folded IS NOT NULL`, from, to, visit)
+}
+
+// scan fetches blocks on another goroutine, since that takes as long as decoding them.
+func (t *sqliteTx) scan(columns string, from, to time.Time, visit func(r *Record, count int64)) error {
+	type block struct {
+		data     []byte
+		isFolded bool
+	}
+	const ahead = 16
+	blocks := make(chan block, ahead)
 	var fetchErr error
 	go func() {
 		defer close(blocks)
-		var block sql.RawBytes
+		query := `SELECT ` + columns + ` FROM meter_blocks WHERE last_ms >= ? AND first_ms <= ?`
+		var data sql.RawBytes
+		var isFolded bool
 		var ring [ahead + 2][]byte // those queued, the one being decoded and the one being filled
 		next := 0
-		fetchErr = t.tx.Each(query, []any{from.UnixMilli(), to.UnixMilli()}, []any{&block}, func() error {
-			ring[next] = append(ring[next][:0], block...)
-			blocks <- ring[next]
+		fetchErr = t.tx.Each(query, []any{from.UnixMilli(), to.UnixMilli()}, []any{&data, &isFolded}, func() error {
+			ring[next] = append(ring[next][:0], data...)
+			blocks <- block{ring[next], isFolded}
 			next = (next + 1) % len(ring)
 			return nil
 		})
@@ -102,13 +117,17 @@ func (t *sqliteTx) Scan(from, to time.Time, visit func(*Record)) error {
 		for range blocks { // The transaction must not end under the fetch.
 		}
 	}()
-	inPeriod := func(r *Record) {
-		if !r.Time.Before(from) && r.Time.Before(to) {
-			visit(r)
-		}
-	}
-	for block := range blocks {
-		if err := t.decoder.decode(block, inPeriod); err != nil {
+	for b := range blocks {
+		err := t.decoder.decode(b.data, func(r *Record) {
+			count := int64(1)
+			if b.isFolded {
+				count = int64(r.ID)
+			}
+			if !r.Time.Before(from) && r.Time.Before(to) {
+				visit(r, count)
+			}
+		})
+		if err != nil {
 			return err
 		}
 	}

@@ -138,7 +138,11 @@ func (t *sqliteTx) writeBlock(id int64, records []Record) error {
 		millis := records[i].Time.UnixMilli()
 		first, last = min(first, millis), max(last, millis)
 	}
-	return t.tx.Exec(`INSERT OR REPLACE INTO meter_blocks VALUES (?, ?, ?, ?)`, id, first, last, encodeBlock(records))
+	var folded any
+	if t.folded = appendFolded(t.folded[:0], records); len(t.folded) <= len(records)/2 {
+		folded = encodeBlock(t.folded)
+	}
+	return t.tx.Exec(`INSERT OR REPLACE INTO meter_blocks VALUES (?, ?, ?, ?, ?)`, id, first, last, folded, encodeBlock(records))
 }
 
 func (t *sqliteTx) readRecords(query string, args ...any) ([]Record, error) {

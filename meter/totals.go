@@ -59,36 +59,37 @@ func ratio[T ~int64](part, whole T) float64 {
 	return float64(part) / float64(whole)
 }
 
-func (t *Totals) add(r *Record) {
+// add counts a record that stands for count requests.
+func (t *Totals) add(r *Record, count int64) {
 	if r.Failed {
-		t.Failed++
+		t.Failed += count
 		t.FailedTokens += r.Usage.Budgeted()
 		t.FailedCost += r.Cost
 		if r.Basis == Unknown && r.Source != Direct {
 			return
 		}
 	}
-	t.Requests++
+	t.Requests += count
 	if r.Latency > 0 {
 		t.latency += r.Latency
-		t.timed++
+		t.timed += count
 	}
 	switch r.Basis {
 	case Unknown:
-		t.Unmeasured++
+		t.Unmeasured += count
 		return
 	case Estimated:
-		t.Estimated++
+		t.Estimated += count
 	}
 	t.Usage.add(r.Usage, 1)
 	t.Cost += r.Cost
 	if r.Priced {
-		t.Priced++
+		t.Priced += count
 	} else {
-		t.Unpriced++
+		t.Unpriced += count
 	}
 	first := t.counted == 0
-	t.counted++
+	t.counted += count
 	t.Reasoning.add(r.Reasoning, first)
 	for part := range t.Split {
 		t.Split[part].add(r.Split[part], first)
