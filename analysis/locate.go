@@ -98,7 +98,6 @@ func (m Match) Reason() string {
 	}
 	say(signals[rank.IsImports] > 0, "imports of a likely file")
 	say(signals[rank.UsedByMatch] >= 0.5, "used by matching code")
-	say(signals[rank.UsedByTest] >= 0.5, "used by a matching test")
 	say(c.open, "in a file that was given")
 	say(c.evidence.Signals[rank.PathNamed] > 0 && signals[rank.HoldsLine] == 0, "the task names its file")
 	say(len(reasons) == 0, "in a likely file")

@@ -39,13 +39,13 @@ type passageScores struct {
 }
 
 type defScores struct {
-	match                   reading
-	name                    reading
-	length                  float32
-	named, titled, byWord   float32
-	heat                    float32
-	usedByMatch, usedByTest float32
-	holdsLine               float32
+	match                 reading
+	name                  reading
+	length                float32
+	named, titled, byWord float32
+	heat                  float32
+	usedByMatch           float32
+	holdsLine             float32
 }
 
 // examine fills in the evidence of the candidates.
@@ -66,7 +66,7 @@ func (q *search) examine() error {
 	}
 	q.followLinks()
 	parallel.For(len(q.candidates), func(i int) {
-		q.describePassages(q.candidates[i], bestPassage.all)
+		q.describePassages(q.candidates[i])
 		q.describeFile(q.candidates[i])
 	})
 	q.compareFiles()
@@ -91,7 +91,7 @@ func (q *search) scorePassages(c *candidate) {
 	}
 	for _, counted := range c.counts {
 		t := &q.terms[counted.term]
-		found := c.words.Of(t.hash)
+		found := c.words.OfAny(t.hashes)
 		c.hits = append(c.hits, hit{t, found})
 		local := float32(math.Sqrt(float64(t.passageRarity * rarity(len(found), len(passages)))))
 		inDef := float32(0)
@@ -100,6 +100,7 @@ func (q *search) scorePassages(c *candidate) {
 			frequency := saturate(float32(posting.Count()), float32(p.Length)/q.meanPassageLength, 0.9, 0.3)
 			scores.match.add(t, t.passageRarity*frequency)
 			scores.local.add(t, local*frequency)
+			raise(&c.evidence.Passages[posting.Passage()].Signals[rank.RarestWord], t.All*local/10)
 			if posting.InName() {
 				scores.name.add(t, t.passageRarity)
 				if p.Role == postings.Head {

@@ -23,6 +23,9 @@ type search struct {
 	names   map[string][]rank.Name // by terms.Key
 	spelled map[string]float32     // how strongly the task spells out a terms.Key
 
+	// magnitude is the length of the vector of the terms' weights, which makes scores of long and short tasks alike.
+	magnitude float32
+
 	meanFileLength, meanPassageLength float32
 
 	candidates []*candidate
@@ -32,7 +35,7 @@ type search struct {
 // A term is a term of the task, with what the project makes of it.
 type term struct {
 	rank.Term
-	hash postings.Term
+	hashes []postings.Term
 	// Inverse document frequencies, among the files and the passages of source code.
 	fileRarity, passageRarity float32
 }
@@ -104,12 +107,25 @@ func newSearch(s *Snapshot, query *rank.Query) *search {
 		Snapshot: s, query: query, terms: make([]term, len(query.Terms)),
 		byText: map[string]*term{}, names: map[string][]rank.Name{}, spelled: map[string]float32{}, byIndex: map[int]*candidate{},
 	}
+	squares := float32(1)
 	for i, t := range query.Terms {
-		q.terms[i] = term{Term: t, hash: postings.TermOf(t.Text)}
+		squares += t.All * t.All
+		q.terms[i] = term{Term: t}
+		if t.Alike == nil {
+			q.terms[i].hashes = []postings.Term{postings.TermOf(t.Text)}
+		}
+		for _, text := range t.Alike {
+			q.terms[i].hashes = append(q.terms[i].hashes, postings.TermOf(text))
+			if q.byText[text] == nil {
+				q.byText[text] = &q.terms[i]
+			}
+		}
 		q.byText[t.Text] = &q.terms[i]
-		key := terms.Key(strings.ReplaceAll(t.Word, " ", ""))
-		q.spelled[key] = max(q.spelled[key], min(t.All/2, 1))
+		for _, key := range append([]string{terms.Key(strings.ReplaceAll(t.Word, " ", ""))}, t.Alike...) {
+			q.spelled[key] = max(q.spelled[key], min(t.All/2, 1))
+		}
 	}
+	q.magnitude = float32(math.Sqrt(float64(squares)))
 	for _, name := range query.Names {
 		key := terms.Key(name.Text)
 		q.names[key] = append(q.names[key], name)
@@ -125,7 +141,7 @@ func (q *search) glanceAt(index int, counts []termCount) (glance, []termCount) {
 		g.length += float32(f.words.Passages[i].Length)
 	}
 	for i := range q.terms {
-		found := f.words.Of(q.terms[i].hash)
+		found := f.words.OfAny(q.terms[i].hashes)
 		if len(found) == 0 {
 			continue
 		}

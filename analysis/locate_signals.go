@@ -31,7 +31,6 @@ func (q *search) followLinks() {
 			at, def := c.words.At(c.facts.Line(e.At)), &target.defs[to.def]
 			heat, signals := c.passages[at].heat, &c.evidence.Passages[at].Signals
 			if c.test {
-				def.usedByTest = max(def.usedByTest, heat)
 				raise(&target.evidence.Signals[rank.UsedByTests], heat)
 			} else {
 				def.usedByMatch = max(def.usedByMatch, heat)
@@ -46,13 +45,12 @@ func (q *search) followLinks() {
 
 func raise(signal *float32, to float32) { *signal = max(*signal, to) }
 
-func (q *search) describePassages(c *candidate, bestOverall float32) {
+func (q *search) describePassages(c *candidate) {
 	var best passageScores
 	var bestDef defScores
 	order := make([]int, len(c.passages))
 	for i := range c.passages {
 		order[i] = i
-		best.match.raise(c.passages[i].match)
 		best.local.raise(c.passages[i].local)
 	}
 	for i := range c.defs {
@@ -69,18 +67,15 @@ func (q *search) describePassages(c *candidate, bestOverall float32) {
 		}
 		evidence.First, evidence.Last = int(p.First), int(p.Last)
 		s := &evidence.Signals
-		s[rank.Match] = ratio(scores.match.all, best.match.all)
 		s[rank.LocalMatch] = ratio(scores.local.all, best.local.all)
 		s[rank.TitleMatch] = ratio(scores.local.title, best.local.title)
 		s[rank.CodeMatch] = ratio(scores.local.code, best.local.code)
-		s[rank.OverallMatch] = min(ratio(scores.match.all, bestOverall), 1)
 		s[rank.Rank] = logOf(place)
-		s[rank.NoMatch] = flag(scores.match.all == 0)
 		s[rank.NextMatch] = ratio(max(c.localMatch(i-1), c.localMatch(i+1)), best.local.all)
-		s[rank.DefMatch], s[rank.DefTitleMatch] = s[rank.LocalMatch], s[rank.TitleMatch]
+		s[rank.Strength] = scores.local.all / q.magnitude
+		s[rank.DefMatch], s[rank.DefHeat] = s[rank.LocalMatch], defScores.heat
 		if defScores.match.all > 0 {
 			s[rank.DefMatch] = ratio(defScores.match.all, bestDef.match.all)
-			s[rank.DefTitleMatch] = ratio(defScores.match.title, bestDef.match.title)
 		}
 		// What is said of a type's name says little of the code between its methods.
 		if !def.Kind.IsType() || p.Role == postings.Head {
@@ -96,7 +91,7 @@ func (q *search) describePassages(c *candidate, bestOverall float32) {
 		if def.Owner != 0 {
 			s[rank.OwnerNamed] = flag(len(q.names[terms.Key(c.ownerName(def))]) > 0) / 2
 		}
-		s[rank.UsedByMatch], s[rank.UsedByTest] = defScores.usedByMatch, defScores.usedByTest
+		s[rank.UsedByMatch] = defScores.usedByMatch
 		s[rank.IsLast] = flag(i == len(c.passages)-1)
 		c.describeShape(p, s)
 	}
@@ -156,7 +151,7 @@ func (q *search) describeFile(c *candidate) {
 	s := &c.evidence.Signals
 	s[rank.FileMatch], s[rank.FileTitleMatch], s[rank.FileCodeMatch], s[rank.NamesMatch] = c.match.all, c.match.title, c.match.code, c.names.all
 	for _, h := range c.hits {
-		s[rank.FileTitleCover] += h.Title * h.fileRarity
+		s[rank.RareWords] += h.All * h.fileRarity * h.fileRarity / 5 / q.magnitude
 	}
 	var code, comments, branches int
 	for i, scores := range c.passages {
@@ -165,11 +160,12 @@ func (q *search) describeFile(c *candidate) {
 		raise(&s[rank.SecondPassage], min(scores.match.all, s[rank.BestPassage]))
 		raise(&s[rank.BestPassage], scores.match.all)
 		raise(&s[rank.BestPassageTitle], scores.match.title)
-		raise(&s[rank.FileQuoted], c.evidence.Passages[i].Signals[rank.Quoted])
+		signals := &c.evidence.Passages[i].Signals
+		raise(&s[rank.FileQuoted], signals[rank.Quoted])
+		raise(&s[rank.BestNameInTitle], signals[rank.NameTitleCover]*signals[rank.NameMatch])
 	}
 	for _, def := range c.defs {
 		raise(&s[rank.BestName], def.name.all)
-		raise(&s[rank.BestNameTitle], def.name.title)
 		raise(&s[rank.DefinesNamed], def.named)
 		raise(&s[rank.DefinesTitled], def.titled)
 		raise(&s[rank.DefinesWord], def.byWord)
@@ -185,15 +181,14 @@ func (q *search) describeFile(c *candidate) {
 	s[rank.FileSize], s[rank.FileBranches] = logOf(code), logOf(branches)
 	s[rank.FileComments] = ratio(float32(comments), float32(code+comments))
 	s[rank.Peripheral] = flag(isPeripheral(c.Path))
-	s[rank.Declarations] = flag(strings.Contains(c.Path, ".d.") || strings.HasSuffix(c.Path, ".pyi"))
 }
 
 // compareFiles fills in the signals that set a file against the other candidates.
 func (q *search) compareFiles() {
 	sources := q.sources()
 	for _, signal := range []int{
-		rank.FileMatch, rank.FileTitleMatch, rank.FileCodeMatch, rank.FileTitleCover, rank.BestPassage, rank.BestPassageTitle, rank.SecondPassage,
-		rank.NamesMatch, rank.BestName, rank.BestNameTitle, rank.BaseMatch, rank.FolderMatch, rank.FolderTitleMatch,
+		rank.FileMatch, rank.FileTitleMatch, rank.FileCodeMatch, rank.BestPassage, rank.BestPassageTitle, rank.SecondPassage,
+		rank.NamesMatch, rank.BestName, rank.BaseMatch, rank.FolderMatch, rank.FolderTitleMatch,
 	} {
 		var best float32
 		for _, c := range sources {

@@ -20,7 +20,7 @@ const folds = 4
 // Weights are drawn towards these. Commit messages rarely hold a stack trace, so
 // its signals would otherwise stay near zero for want of evidence.
 var (
-	expectedFileWeights    = [rank.FileSignals]float32{rank.InTrace: 1.5}
+	expectedFileWeights    = [rank.FileSignals]float32{rank.InTrace: 2.5}
 	expectedPassageWeights = [rank.PassageSignals]float32{rank.HoldsLine: 2, rank.DefHoldsLine: 1.5}
 )
 

@@ -2,11 +2,15 @@ package rank
 
 import "math"
 
+// certainty tempers the weights. They are fitted to commit messages, whose authors
+// knew where the change was; whoever reports a fault does not.
+const certainty = 0.85
+
 // FileChances returns, for each file, the chance that a given edit of the task falls in it.
 func FileChances(files []*File) []float64 {
 	scores := make([]float64, len(files))
 	for i, f := range files {
-		scores[i] = Score(fileWeights[:], f.Signals[:]) + float64(f.Prior)
+		scores[i] = certainty * (Score(fileWeights[:], f.Signals[:]) + float64(f.Prior))
 	}
 	return Softmax(scores)
 }
@@ -15,7 +19,7 @@ func FileChances(files []*File) []float64 {
 func (f *File) PassageChances() []float64 {
 	scores := make([]float64, len(f.Passages))
 	for i := range f.Passages {
-		scores[i] = Score(passageWeights[:], f.Passages[i].Signals[:])
+		scores[i] = certainty * Score(passageWeights[:], f.Passages[i].Signals[:])
 	}
 	return Softmax(scores)
 }

@@ -26,6 +26,8 @@ type Query struct {
 type Term struct {
 	Text string
 	Word string // as the task spells it, for explanations
+	// Alike holds the English terms that stand for a Chinese word, any of which counts.
+	Alike []string
 	// All counts the whole task, Title its first line, and Code what is written as code.
 	All, Title, Code float32
 }
@@ -181,18 +183,33 @@ func (r *reader) readChinese(run string, weight float32) {
 	for _, term := range terms.Append(nil, run) {
 		r.count(term, term, weight, 0.5, false)
 	}
-	for _, translations := range lexicon.English(run) {
-		for i, english := range translations[:min(len(translations), 4)] {
-			factor := 1 / float32(1+i)
-			if isFiller(translations[0]) {
-				factor *= fillerWeight
+	for _, word := range lexicon.Split(run) {
+		english, factor := englishFor(word), float32(1)
+		if word.Class != lexicon.Known {
+			factor = fillerWeight
+		}
+		if len(english) > 0 {
+			t := r.count("#"+word.Concepts[0], word.Text, weight, factor, false)
+			t.Alike, t.guessed = english, false
+		}
+	}
+}
+
+// englishFor returns a term for each English way to say a word.
+func englishFor(word lexicon.Word) (found []string) {
+	const most = 6
+	for _, concept := range word.Concepts {
+		for _, english := range lexicon.Lookup(concept).English {
+			term := terms.Stem(english)
+			if strings.ContainsAny(english, " -") {
+				term = strings.NewReplacer(" ", "", "-", "").Replace(english) // as an identifier
 			}
-			words := terms.Of(english)
-			for _, term := range words {
-				r.count(term, english, weight, factor/float32(len(words)), false).guessed = false
+			if len(found) < most && !slices.Contains(found, term) {
+				found = append(found, term)
 			}
 		}
 	}
+	return found
 }
 
 func (r *reader) count(term, word string, weight, factor float32, asCode bool) *tally {

@@ -6,13 +6,13 @@ const (
 	FileTitleMatch          // the task's first line against it
 	FileCodeMatch           // what the task writes as code against it
 	FileRank                // the logarithm of its place by FileMatch
-	FileTitleCover          // the share of the title's words that it holds
+	RareWords               // the weight of the task's rare words in it
 	BestPassage             // the match of its best passage
 	BestPassageTitle        // the same for the title
 	SecondPassage           // the match of its second best passage
 	NamesMatch              // the task against all the names that it defines
 	BestName                // the task against the best of those names
-	BestNameTitle           // the same for the title
+	BestNameInTitle         // how fully the title holds such a name
 	BaseMatch               // the task against the file's own name
 	BaseCover               // the share of that name which the task holds
 	BaseTitleCover          // and which the title holds
@@ -35,22 +35,20 @@ const (
 	FileComments            // the share of its lines that are comments
 	FileUses                // the logarithm of the number of files that it uses
 	Peripheral              // it lies among examples, scripts or others' code
-	Declarations            // it only declares types
 	FileSignals             // how many there are
 )
 
 // The signals of a passage. Here a match is a share of the best in the same file.
 const (
-	Match          = iota // the whole task against it
-	LocalMatch            // the same, by how rare each word is within the file
+	LocalMatch     = iota // the whole task against it, by how rare each word is within the file too
 	TitleMatch            // the title against it, likewise
 	CodeMatch             // what the task writes as code against it
-	OverallMatch          // Match, as a share of the best passage of any file
+	Strength              // LocalMatch by itself, and not as a share
+	RarestWord            // the weight of the rarest of the task's words in it
 	Rank                  // the logarithm of its place in the file by LocalMatch
-	NoMatch               // it holds none of the task's words
 	NextMatch             // the better match of the passages before and after it
 	DefMatch              // the match of its whole definition
-	DefTitleMatch         // the same for the title
+	DefHeat               // how plainly relevant the best part of its definition is, among all files
 	NameMatch             // the task against its definition's name
 	NameCover             // the share of that name which the task holds
 	NameTitleCover        // and which the title holds
@@ -62,7 +60,6 @@ const (
 	DefHoldsLine          // or in its definition
 	Quoted                // how many of the task's phrases it holds
 	UsedByMatch           // passages that match use its definition
-	UsedByTest            // passages of tests that match do
 	UsesMatch             // it uses definitions that match
 	CodeLines             // the logarithm of its lines of code
 	CommentLines          // and of comments

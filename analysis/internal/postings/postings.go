@@ -69,6 +69,33 @@ func (x *Index) Of(term Term) []Posting {
 	return x.Postings[x.Ends[i-1]:x.Ends[i]]
 }
 
+// OfAny returns the postings of several terms as if they were one.
+func (x *Index) OfAny(terms []Term) (all []Posting) {
+	for _, term := range terms {
+		if found := x.Of(term); all == nil {
+			all = found
+		} else if found != nil {
+			all = union(all, found)
+		}
+	}
+	return all
+}
+
+func union(a, b []Posting) []Posting {
+	both := make([]Posting, 0, len(a)+len(b))
+	for len(a) > 0 && len(b) > 0 {
+		switch {
+		case a[0].Passage() < b[0].Passage():
+			both, a = append(both, a[0]), a[1:]
+		case a[0].Passage() > b[0].Passage():
+			both, b = append(both, b[0]), b[1:]
+		default:
+			both, a, b = append(both, merge(a[0], b[0])), a[1:], b[1:]
+		}
+	}
+	return append(append(both, a...), b...)
+}
+
 // At returns the index of the passage that holds a line.
 func (x *Index) At(line int) int {
 	i, _ := slices.BinarySearchFunc(x.Passages, line, func(p Passage, line int) int { return int(p.Last) - line })
