@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -186,4 +187,26 @@ func TestBadInputIsRefused(t *testing.T) {
 func isType[E error](err error) bool {
 	_, ok := errors.AsType[E](err)
 	return ok
+}
+
+func TestOneBankServesManyGoroutines(t *testing.T) {
+	bank := memory.New(newStore(t), memory.Options{})
+	var group sync.WaitGroup
+	for worker := range 6 {
+		group.Go(func() {
+			for i := range 15 {
+				for _, text := range []string{"Always sign releases.", fmt.Sprintf("Worker %d owns shard %d.", worker, i)} {
+					_, writeErr := bank.Write(t.Context(), memory.Person, memory.Entry{Text: text})
+					found, err := bank.Retrieve(t.Context(), memory.Query{Text: text})
+					if bank.MarkUsed(t.Context(), found...); errors.Join(writeErr, err) != nil || len(found) == 0 {
+						t.Errorf("got %d memories, %v, %v", len(found), writeErr, err)
+					}
+				}
+			}
+		})
+	}
+	group.Wait()
+	if all, err := bank.List(t.Context()); err != nil || len(all) != 91 {
+		t.Errorf("got %d memories, %v", len(all), err)
+	}
 }

@@ -26,7 +26,7 @@ const (
 func (b *Bank) viewAnchored(ctx context.Context, read func(Reader) error) error {
 	var watched []string
 	err := b.view(ctx, func(reader Reader) error {
-		if b.options.Code != nil {
+		if b.options.Code != nil && len(b.index.WithKey(anchoredKey, classActive|classProposed)) > 0 {
 			watched = b.index.Keys(watchPrefix, classActive|classProposed)
 		}
 		if len(watched) == 0 {

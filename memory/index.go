@@ -56,9 +56,11 @@ func (b *Bank) refresh(reader Reader) (err error) {
 			}
 		}
 	}
+	slices.Sort(overlaid)
+	overlaid = slices.Compact(overlaid)
 	memories, err := b.load(reader, overlaid...)
 	for _, id := range overlaid {
-		if !slices.ContainsFunc(memories, func(m Memory) bool { return m.ID == id }) {
+		if !holds(memories, id) {
 			b.index.Remove(id)
 		}
 	}

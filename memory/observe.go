@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/secrets"
 	"github.com/ctx-lsp/ctx-lsp/internal/terms"
 	"github.com/ctx-lsp/ctx-lsp/memory/internal/speech"
 )
@@ -53,6 +54,16 @@ func (b *Bank) Observe(ctx context.Context, event Event) ([]Written, error) {
 		return nil, err
 	}
 	statements := speech.Statements(text)
+	if len(statements) > 0 {
+		// A secret may span the places where the message was cut.
+		if redacted := secrets.Redact(text); redacted != text {
+			statements = speech.Statements(redacted)
+		}
+	} else if source == Person {
+		if statements, err = b.reversals(ctx, text); err != nil {
+			return nil, err
+		}
+	}
 	if source == Agent {
 		statements = statements[:min(len(statements), maxProposals)]
 	}
@@ -70,6 +81,30 @@ func (b *Bank) Observe(ctx context.Context, event Event) ([]Written, error) {
 		results = append(results, b.noteTopic(ctx, event, text, results)...)
 	}
 	return results, nil
+}
+
+// reversals returns a short message as a decision if it takes back a memory,
+// however casually: "the batch size is 250 now".
+func (b *Bank) reversals(ctx context.Context, text string) (statements []speech.Statement, err error) {
+	const maxBytes = 300
+	paragraphs := speech.Paragraphs(text)
+	if len(paragraphs) != 1 || len(paragraphs[0]) > maxBytes || !speech.IsReport(paragraphs[0]) {
+		return nil, nil
+	}
+	claim := speech.ParseClaim(paragraphs[0])
+	if !claim.Announces() {
+		return nil, nil
+	}
+	err = b.view(ctx, func(reader Reader) error {
+		older, err := b.load(reader, b.alike(paragraphs[0], classActive)...)
+		if slices.ContainsFunc(older, func(m Memory) bool {
+			return m.Kind != Topic && m.Kind != Change && claim.Against(m.Text) == speech.Reverses
+		}) {
+			statements = []speech.Statement{{Kind: speech.Decision, Text: paragraphs[0], Confidence: 0.8}}
+		}
+		return err
+	})
+	return statements, err
 }
 
 func ends(text string) string {

@@ -46,6 +46,15 @@ func TestRecalledTextStoresNothing(t *testing.T) {
 	expect(t, recall(t, bank, "jobs"), current.Text)
 }
 
+func TestACasualReversalIsADecision(t *testing.T) {
+	bank := memory.New(newStore(t), memory.Options{})
+	expect(t, observe(t, bank, memory.User, "MAX_BATCH_SIZE is 250 now"))
+	write(t, bank, "MAX_BATCH_SIZE is 500.")
+	expect(t, observe(t, bank, memory.User, "change MAX_BATCH_SIZE to 2 so I can debug"))
+	expect(t, observe(t, bank, memory.User, "MAX_BATCH_SIZE is 250 now"), "decision active")
+	expect(t, recall(t, bank, "batch size"), "MAX_BATCH_SIZE is 250 now")
+}
+
 func TestATopicIsStoredAtItsThirdMention(t *testing.T) {
 	for _, talk := range [][]string{
 		{"why are webhook retries so slow?", "the retry delay for webhooks looks too long", "webhook retries back off up to an hour", "webhook retries are fine with a cap of ten minutes"},

@@ -13,11 +13,12 @@ import (
 // MaxRelevant is the most that [Bank.Relevant] returns.
 const MaxRelevant = 5
 
-// What it takes to enter a prompt. Evidence is about 1 for each ordinary word that matches.
+// What it takes of [search.Hit.Fit] to enter a prompt.
 const (
-	minFit = 0.75
-	// A memory that fits much worse than the best one is there by accident.
-	minShareOfBest = 0.8
+	minFit = 0.5
+	// Below sureFit, a memory that fits worse than the best one is likely there by accident.
+	sureFit        = 2
+	minShareOfBest = 0.92
 )
 
 // Relevant returns the few active memories that belong in a prompt: those
@@ -47,10 +48,10 @@ func reviewRank(m Memory) int {
 }
 
 func fitting(hits []search.Hit) []string {
-	slices.SortStableFunc(hits, func(a, b search.Hit) int { return cmp.Compare(b.Fit(), a.Fit()) })
+	slices.SortStableFunc(hits, func(a, b search.Hit) int { return cmp.Compare(b.Fit, a.Fit) })
 	var ids []string
 	for _, hit := range hits {
-		if hit.Fit() >= minFit && (hit.Fit() >= minShareOfBest*hits[0].Fit() || hit.NamesCode) {
+		if hit.NamesCode || hit.Fit >= max(minFit, min(sureFit, minShareOfBest*hits[0].Fit)) {
 			ids = append(ids, hit.ID)
 		}
 	}

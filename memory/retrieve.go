@@ -35,6 +35,8 @@ const (
 	defaultLimit = 10
 	// minCandidates gives fusion and vectors more to choose from than is asked for.
 	minCandidates = 40
+	// A memory with less than faintShare of the best score has only a stray word in common with the query.
+	faintShare = 0.2
 	// maxQueryBytes is as much of a long task as is read.
 	maxQueryBytes = 8 << 10
 )
@@ -54,6 +56,10 @@ func (b *Bank) Retrieve(ctx context.Context, query Query) ([]Memory, error) {
 	var candidates []Candidate
 	err := b.viewAnchored(ctx, func(reader Reader) error {
 		hits := b.index.Search(search.Query{Text: query.Text, Mask: mask, Limit: wanted, Now: b.options.Now()})
+		if len(hits) > 0 {
+			best := hits[0].Meaning
+			hits = slices.DeleteFunc(hits, func(hit search.Hit) bool { return hit.Meaning < faintShare*best && hit.Structure == 0 })
+		}
 		ids, byID := hitIDs(hits), map[string]search.Hit{}
 		for _, hit := range hits {
 			byID[hit.ID] = hit

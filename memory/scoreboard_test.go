@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ctx-lsp/ctx-lsp/memory"
 )
@@ -94,15 +95,19 @@ func TestScoreboardReversals(t *testing.T) {
 
 func TestScoreboardRecall(t *testing.T) {
 	eachSet(t, func(t *testing.T, set string, miss func(...any)) {
-		bank := memory.New(newStore(t), memory.Options{})
-		var memories []memory.Memory
-		for _, row := range rows(t, set, "memories") {
-			memories = append(memories, memory.Memory{Ref: row[0], Text: row[1]})
+		// What stands before the dash of a ref names its project. A query with no more than that wants nothing.
+		store := newStore(t)
+		bankOf := func(ref string) *memory.Bank {
+			project, _, _ := strings.Cut(ref, "-")
+			return memory.New(store, memory.Options{Project: project})
 		}
-		_, err := bank.Import(t.Context(), memories)
-		check(t, err)
+		for _, row := range rows(t, set, "memories") {
+			_, err := bankOf(row[0]).Import(t.Context(), []memory.Memory{{Ref: row[0], Text: row[1], Time: time.Unix(1e9, 0)}})
+			check(t, err)
+		}
 		var topThree, precision, recall share
 		for _, row := range rows(t, set, "queries") {
+			bank := bankOf(row[0])
 			isWanted := func(m memory.Memory) bool { return m.Ref == row[0] }
 			injected, err := bank.Relevant(t.Context(), row[1])
 			check(t, err)
@@ -111,7 +116,7 @@ func TestScoreboardRecall(t *testing.T) {
 					miss("injected", row, m.Text)
 				}
 			}
-			if row[0] == "-" {
+			if strings.HasSuffix(row[0], "-") {
 				continue
 			}
 			found, err := bank.Retrieve(t.Context(), memory.Query{Text: row[1], Limit: 3})

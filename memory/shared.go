@@ -75,8 +75,7 @@ func (s *sharedFolder) scan(folder string, warn func(error)) (changed []string) 
 	if s.files = files; len(changed) > 0 {
 		changed = append(changed, s.link()...)
 	}
-	slices.Sort(changed)
-	return slices.Compact(changed)
+	return changed
 }
 
 // link rebuilds replacedBy, and returns the memories that were or are in it.

@@ -75,6 +75,10 @@ func ParseRecord(front, body string) (Record, bool) {
 	}
 	record.Title = numbering().ReplaceAllString(record.Title, "")
 	record.Decision = opening(decision, maxDecisionBytes)
+	// Some go through the options first, and would be cut off before the choice.
+	if choice := slices.IndexFunc(decision, choicePattern().MatchString); choice > 0 && !choicePattern().MatchString(record.Decision) {
+		record.Decision = opening(decision[choice:], maxDecisionBytes)
+	}
 	record.Reason = cmp.Or(speech.Reason(record.Decision), opening(context, maxReasonBytes))
 	record.Alternatives = slices.DeleteFunc(record.Alternatives, func(option string) bool {
 		return strings.Contains(record.Decision, `"`+option+`"`) // MADR lists the winner too.
@@ -157,6 +161,7 @@ var (
 	datePattern   = pattern(`(?i)(?:date|日期) ?[:：|] ?(\d{4}-\d\d-\d\d)`)
 	statusPattern = pattern(`(?i)(?:status|状态) ?[:：|] ?(.+)`)
 	numbering     = pattern(`(?i)^(?:ADR[ -]?\d+|\d+[.:)])[\s.:：)-]*`)
+	choicePattern = pattern(`(?i)\bwe(?:'ve| have)? (?:will|shall|decided|chose|chosen|agreed|opted|are going)|chosen option|决定|采用`)
 	digits        = pattern(`\d+`)
 )
 

@@ -9,7 +9,7 @@ import (
 )
 
 // format must grow with any change to the layout below, or to what analyze or a Doc's maker yields.
-const format = 1
+const format = 2
 
 const (
 	headerSize = 24

@@ -23,14 +23,15 @@ type unit struct {
 
 // How well each sort of term stands in for the word that was asked.
 const (
-	synonymMatch  = 0.85
-	narrowerMatch = 0.8 // database, for PostgreSQL
-	broaderMatch  = 0.45
-	relatedMatch  = 0.4
-	rivalMatch    = 0.35 // MySQL, for PostgreSQL
-	typoMatch     = 0.85
-	prefixMatch   = 0.5
-	partMatch     = 0.6 // 队列, for 消息队列
+	synonymMatch      = 0.85
+	narrowerMatch     = 0.8 // database, for PostgreSQL
+	broaderMatch      = 0.45
+	relatedMatch      = 0.4
+	rivalMatch        = 0.35 // MySQL, for PostgreSQL
+	typoMatch         = 0.85
+	prefixMatch       = 0.5
+	partMatch         = 0.6 // 队列, for 消息队列
+	spelledApartMatch = 0.6 // getUser, for "get user"
 )
 
 const (
@@ -238,7 +239,7 @@ func (x *Index) entityUnits(text string, names []string) []unit {
 		for j := i; j < min(i+5, len(words)); j++ {
 			key := entityPrefix + terms.Key(strings.Join(words[i:j+1], ""))
 			if x.postings[key] != nil && (j > i || lexicon.Define(words[j]).Class == lexicon.Unknown) {
-				add([]string{key}, 0.7)
+				add([]string{key}, spelledApartMatch)
 			}
 		}
 	}

@@ -24,21 +24,11 @@ type Hit struct {
 	ID string
 	// Meaning and Structure rank the hits of one query, by words and by code names.
 	Meaning, Structure float64
-	// Evidence is comparable between queries: about 1 for each ordinary word matched.
-	Evidence float64
-	// QueryShare and MemoryShare tell how much of either text the match covers.
-	QueryShare, MemoryShare float64
-	// NamesCode says that the query and the memory name the same symbol or file.
+	// Fit says how surely the memory is about the query, on a scale that holds
+	// for all queries: 1 is one telling word that is all the query asks.
+	Fit float64
+	// NamesCode says that both spell out the same symbol or file, and few other memories do.
 	NamesCode bool
-}
-
-// Fit says how surely the memory is about the query, on a scale that holds for all queries.
-func (h Hit) Fit() float64 {
-	share := max(h.QueryShare, h.MemoryShare)
-	if h.NamesCode {
-		share = max(share, 0.6)
-	}
-	return h.Evidence * math.Sqrt(share)
 }
 
 // BM25's constants. Memories are short, and a longer one is seldom just wordier.
@@ -72,7 +62,8 @@ type tally struct {
 	structure []float32
 	evidence  []float32
 	covered   []float32
-	asked     float64
+	asked     float64 // the salience of the whole query
+	named     map[int]bool
 	// For the unit in hand: how well each entry satisfies it, and the entries that do at all.
 	match, strength []float32
 	matched         []int
@@ -90,7 +81,7 @@ func (x *Index) Search(query Query) []Hit {
 		part, sums = sums[:size], sums[size:]
 		return part
 	}
-	t := tally{index: x, mask: query.Mask, meaning: next(), structure: next(), evidence: next(), covered: next(), match: next(), strength: next()}
+	t := tally{index: x, mask: query.Mask, named: map[int]bool{}, meaning: next(), structure: next(), evidence: next(), covered: next(), match: next(), strength: next()}
 	if !query.Alone {
 		t.runs = x.sessionRuns()
 	}
@@ -111,16 +102,23 @@ func (x *Index) Search(query Query) []Hit {
 	}
 	hits := make([]Hit, len(numbers))
 	for i, number := range numbers {
-		covered := float64(t.covered[number])
 		hits[i] = Hit{
 			ID: string(x.id(number)), Meaning: float64(t.meaning[number]), Structure: float64(t.structure[number]),
-			Evidence:    float64(t.evidence[number]),
-			NamesCode:   float64(t.structure[number]) > x.rarity(1)/2,
-			QueryShare:  covered / max(t.asked, lightSalience),
-			MemoryShare: min(1, covered/max(float64(x.entries[number].mass)/10, 1)),
+			Fit: t.fit(number), NamesCode: t.named[number],
 		}
 	}
 	return hits
+}
+
+// fit discounts the evidence by how much of both texts it leaves unexplained,
+// and by the length of the query, which matches something by chance if it is long enough.
+func (t *tally) fit(number int) float64 {
+	entry := &t.index.entries[number]
+	share := min(1, float64(t.covered[number])/max(min(t.asked, max(float64(entry.mass)/10, 1)), lightSalience))
+	if t.structure[number] > 0 {
+		share = max(share, 0.6)
+	}
+	return float64(t.evidence[number]*entry.Standing) * share / (1 + 0.1*max(0, t.asked-4))
 }
 
 // gather fills match, strength and matched for a unit, and returns its rarity.
@@ -177,6 +175,9 @@ func (t *tally) addEntity(u unit) {
 	rarity := t.gather(u)
 	for _, number := range t.matched {
 		t.structure[number] += float32(rarity) * t.match[number]
+		if t.match[number] > spelledApartMatch && rarity > t.index.rarity(1)/2 {
+			t.named[number] = true
+		}
 		t.evidence[number] += float32(u.salience*rarity/t.index.rarity(1)) * t.match[number]
 	}
 }

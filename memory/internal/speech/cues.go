@@ -9,8 +9,12 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/internal/terms"
 )
 
-//go:embed cues.txt
-var cueSource string
+var (
+	//go:embed cues.txt
+	cueSource string
+	//go:embed reversals.txt
+	reversalSource string
+)
 
 // A cue is a phrase with gaps. There is one gap before each literal, and one after the last.
 type cue struct {
@@ -24,9 +28,14 @@ type cueClass struct {
 	cues []cue
 }
 
-var cueClasses = sync.OnceValue(func() []cueClass {
+var (
+	cueClasses      = sync.OnceValue(func() []cueClass { return parseClasses(cueSource) })
+	reversalClasses = sync.OnceValue(func() []cueClass { return parseClasses(reversalSource) })
+)
+
+func parseClasses(source string) []cueClass {
 	var classes []cueClass
-	for line := range strings.Lines(cueSource) {
+	for line := range strings.Lines(source) {
 		name, phrases, ok := strings.Cut(strings.TrimSpace(line), ": ")
 		if !ok || line[0] == '#' {
 			continue
@@ -36,11 +45,25 @@ var cueClasses = sync.OnceValue(func() []cueClass {
 		}
 		class := &classes[len(classes)-1]
 		for phrase := range strings.SplitSeq(phrases, ", ") {
-			class.cues = append(class.cues, parseCue(phrase))
+			class.cues = appendCues(class.cues, phrase)
 		}
 	}
 	return classes
-})
+}
+
+// appendCues appends a cue for each way to read the a|b choices in phrase.
+func appendCues(cues []cue, phrase string) []cue {
+	bar := strings.IndexByte(phrase, '|')
+	if bar < 0 {
+		return append(cues, parseCue(phrase))
+	}
+	start := strings.LastIndexByte(phrase[:bar], ' ') + 1
+	choices, rest, _ := strings.Cut(phrase[start:], " ")
+	for choice := range strings.SplitSeq(choices, "|") {
+		cues = appendCues(cues, phrase[:start]+choice+" "+rest)
+	}
+	return cues
+}
 
 func parseCue(phrase string) cue {
 	parsed := cue{gaps: []string{""}}
@@ -78,7 +101,7 @@ func probeOf(text string) uint16 {
 	return uint16((uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16) * 0x9e3779b1 >> 20)
 }
 
-// signs returns the classes of cues that text holds, but for those of reversals.
+// signs returns the classes of cues.txt that text holds.
 func (text plain) signs() []string {
 	var present [probes]bool
 	for i := range len(text) - 2 {
@@ -86,9 +109,6 @@ func (text plain) signs() []string {
 	}
 	var names []string
 	for _, class := range cueClasses() {
-		if class.name == "swap" {
-			break
-		}
 		if slices.ContainsFunc(class.cues, func(c cue) bool { return present[c.probe] && c.match(text, nil) }) {
 			names = append(names, class.name)
 		}
@@ -118,14 +138,14 @@ func (c cue) match(text plain, fill func(gap, content string)) bool {
 
 // first returns the first cue of a class that text holds.
 func (text plain) first(name string) (cue, bool) {
-	for _, class := range cueClasses() {
-		if class.name != name {
-			continue
-		}
-		for _, cue := range class.cues {
-			if cue.match(text, nil) {
-				return cue, true
-			}
+	isNamed := func(class cueClass) bool { return class.name == name }
+	classes := cueClasses()
+	if !slices.ContainsFunc(classes, isNamed) {
+		classes = reversalClasses()
+	}
+	for _, cue := range classes[slices.IndexFunc(classes, isNamed)].cues {
+		if cue.match(text, nil) {
+			return cue, true
 		}
 	}
 	return cue{}, false

@@ -8,12 +8,14 @@ import (
 
 	"github.com/ctx-lsp/ctx-lsp/internal/lexicon"
 	"github.com/ctx-lsp/ctx-lsp/internal/terms"
+	"github.com/ctx-lsp/ctx-lsp/internal/tokenest"
 )
 
 // word is a content word, with what the lexicon knows of it.
 type word struct {
 	lexicon.Word
 	number bool
+	proper bool // it has a capital in mid-sentence
 	// categories holds, for a named choice such as Redis, what it is a choice of.
 	categories []string
 	// kin holds the broader and related concepts.
@@ -37,6 +39,9 @@ func contentWords(text plain) words {
 	for token := range strings.FieldsSeq(string(text)) {
 		if digits, ok := numberWord(token); ok {
 			token = digits
+		}
+		if joined := terms.Key(token); joined != token && isNamed(lexicon.Define(joined)) {
+			token = joined // snake_case is a choice here, and no identifier.
 		}
 		unit := strings.TrimLeft(token, "0123456789.:")
 		switch known := lexicon.Define(token).Class != lexicon.Unknown; {
@@ -97,6 +102,8 @@ func isChangeWord(text string) bool {
 	case "switched", "switching", "moved", "moving", "moves", "migrated", "migrating", "changed", "changing", "raised", "lowered",
 		"bumped", "increased", "reduced", "decreased", "extended", "shortened", "upgraded", "renamed", "dropped", "replaced",
 		"longer", "correction", "scratch", "forward", "weve", "well", "were", "ive", "officially", "finally", "entirely", "completely",
+		"pushed", "rescheduled", "adjusted", "threshold", "period", "位数", "阈值", "存在", "plain", "self", "standardised", "standardized",
+		"doubled", "halved", "tightened", "relaxed", "rewrote", "rewritten", "ported", "converted", "shifted", "stopped", "cancelled",
 		"going", "backed", "backs", "powered", "based", "managed", "handled", "written", "built", "lives", "holds", "uses", "using",
 		"时间", "期", "迁", "切", "调", "调整", "切换", "正式", "彻底", "全面":
 		return true
@@ -138,11 +145,23 @@ func (w word) rivals(other word) bool {
 
 func (w word) named() bool { return len(w.categories) > 0 }
 
+// isProduct reports whether the word names a technology, or may be one that the lexicon lacks.
+func (w word) isProduct() bool {
+	return w.isForeign() && !w.isParticiple() || w.named() && !w.isMeasure() && !slices.Contains(w.categories, "environment")
+}
+
+// akin reports whether two words have any broader or related concept in common.
+func (w word) akin(other word) bool { return w.near(other) || overlap(w.kin, other.kin) }
+
 // isForeign reports whether the word may be a product that the lexicon lacks.
 func (w word) isForeign() bool {
 	first, _ := utf8.DecodeRuneInString(w.Term)
-	return w.Class == lexicon.Unknown && !w.Chinese && unicode.IsLetter(first)
+	// The tokenizer's vocabulary doubles as a list of common words.
+	return w.Class == lexicon.Unknown && !w.Chinese && unicode.IsLetter(first) && (w.proper || w.Text == "" || tokenest.Exact(" "+w.Text) > 1)
 }
+
+// isParticiple reports whether the word is likely the verb of "X is served by Y".
+func (w word) isParticiple() bool { return strings.HasSuffix(w.Text, "ed") && !w.named() && !w.proper }
 
 // isMeasure reports whether the word is a unit, such as minutes or MB.
 func (w word) isMeasure() bool {
@@ -157,6 +176,25 @@ func (ws words) in(others words, relation func(word, word) bool) words {
 // without returns the words that stand in that relation to none of others.
 func (ws words) without(others words, relation func(word, word) bool) words {
 	return ws.filter(func(w word) bool { return !others.any(func(other word) bool { return relation(w, other) }) })
+}
+
+// upToLastIn cuts off what follows the last word that others have too, if there is one.
+func (ws words) upToLastIn(others words) words {
+	for i, w := range slices.Backward(ws) {
+		if others.any(w.same) {
+			return ws[:i+1]
+		}
+	}
+	return ws
+}
+
+// markProper notes which of the words text writes with a capital, but for its first.
+func (ws words) markProper(text string) {
+	for i, w := range ws {
+		if !w.Chinese && w.Text != "" && w.Text[0] < utf8.RuneSelf {
+			ws[i].proper = strings.LastIndex(text, strings.ToUpper(w.Text[:1])+w.Text[1:]) > 0
+		}
+	}
 }
 
 func (ws words) filter(keep func(word) bool) words {

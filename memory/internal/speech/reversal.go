@@ -3,6 +3,8 @@ package speech
 import (
 	"slices"
 	"strings"
+
+	"github.com/ctx-lsp/ctx-lsp/internal/terms"
 )
 
 // Relation is how a newer statement bears on an older one.
@@ -17,144 +19,11 @@ const (
 	Reverses
 )
 
-// Claim is a statement, taken apart so that it can be compared with others.
-type Claim struct {
-	subject words // what the change is about
-	dropped words // what it does away with
-	adopted words // what it brings in
-	kept    words // what it says stays as it is
-	context words // its other clauses
-
-	replaces  bool // "moved to", "改用"
-	corrects  bool // "scratch that"
-	lately    bool // "now"
-	tentative bool // a question, a maybe, a refusal or an addition
-	negated   bool
-	binding   bool // "must"
-}
-
-// ParseClaim takes text apart.
-func ParseClaim(text string) Claim {
-	body, _ := cutReason(Clip(text, 2*maxPassageBytes))
-	// In lower case these two names would be words that mean nothing.
-	flat := flatten(strings.ReplaceAll(strings.ReplaceAll(" "+body, " US ", " USA "), " Go ", " golang "))
-	claim := Claim{
-		corrects:  flat.has("correct"),
-		lately:    flat.has("lately"),
-		tentative: IsQuestion(text) || flat.has("unsure", "refusal") || flat.has("passing") && !flat.has("become", "swap", "drop"),
-		binding:   flat.has("must", "always"),
-	}
-	var rest []plain
-	for _, clause := range flat.clauses() {
-		if !claim.readChange(clause) {
-			rest = append(rest, clause)
-		}
-	}
-	changed := claim.replaces || len(claim.dropped) > 0
-	for _, clause := range rest {
-		content := contentWords(clause)
-		switch {
-		case clause.has("correct") && len(content) <= 1:
-		case clause.has("keeps") && changed:
-			claim.kept = append(claim.kept, content...)
-		case hasPrefix(clause, "not ", "不是", "不用") && (changed || claim.lately || claim.corrects):
-			claim.dropped = append(claim.dropped, content...)
-		case hasPrefix(clause, "not ", "不是", "不用"):
-			// "pnpm, not npm" affirms nothing about npm.
-		case len(claim.subject) == 0 && (!changed || hasPrefix(clause, "for ", "in ", "on ", "对于", "在") || clause == flat.clauses()[0]):
-			claim.subject = content
-			claim.negated = clause.has("negation")
-			claim.tentative = claim.tentative || clause.has("adds")
-		default:
-			claim.context = append(claim.context, content...)
-		}
-	}
-	if claim.replaces && len(claim.dropped) == 0 && len(claim.subject) == 1 {
-		// "把 RabbitMQ 换成 Kafka" has what goes in the subject's place.
-		claim.dropped = claim.subject.in(claim.adopted, word.rivals)
-	}
-	return claim
-}
-
-func hasPrefix(clause plain, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(string(clause), " , "+prefix) })
-}
-
-// readChange reads a clause that announces a change, and reports whether it is one.
-func (c *Claim) readChange(clause plain) bool {
-	cue, found := clause.first("swap")
-	if !found && clause.has("become") {
-		cue, found = clause.first("fromto")
-	}
-	for _, class := range []string{"drop", "become"} {
-		if !found {
-			cue, found = clause.first(class)
-		}
-	}
-	if !found {
-		return false
-	}
-	c.tentative = c.tentative || clause.has("adds")
-	comparing := strings.Contains(string(clause), " instead of ") || strings.Contains(string(clause), " rather than ")
-	cue.match(clause, func(gap, content string) {
-		if gap == "old" {
-			for _, marker := range []string{" in favor of ", " in favour of ", "改用", "换成"} {
-				if before, after, ok := strings.Cut(content, marker); ok {
-					content, c.adopted = before, append(c.adopted, contentWords(plain(after))...)
-				}
-			}
-		}
-		head, scope := cutScope(content)
-		switch {
-		case gap == "old":
-			c.dropped, c.subject = append(c.dropped, head...), append(c.subject, scope...)
-		case gap == "new":
-			c.adopted, c.subject, c.replaces = append(c.adopted, head...), append(c.subject, scope...), true
-		case comparing && content != "":
-			subject, adopted := cutChoice(content)
-			c.subject, c.adopted = append(c.subject, subject...), append(c.adopted, adopted...)
-		default:
-			c.subject = append(c.subject, contentWords(plain(content))...)
-		}
-	})
-	return true
-}
-
-// cutScope separates "Redis" from "for job queues".
-func cutScope(span string) (head, scope words) {
-	span += " "
-	for _, marker := range []string{" for ", " in ", " on ", " as ", " to ", " when ", " and ", "来做", "做", "作为", "来"} {
-		if before, after, ok := strings.Cut(span, marker); ok {
-			if head, scope = cutScope(before); len(head) > 0 {
-				return head, append(scope, contentWords(plain(after))...)
-			}
-		}
-	}
-	return contentWords(plain(span)), nil
-}
-
-// cutChoice separates the subject from the choice in what precedes "instead of".
-func cutChoice(span string) (subject, choice words) {
-	at, size := -1, 0
-	for _, marker := range []string{" use ", " uses ", " using ", " as ", " to ", " with ", " in ", " on ", " is ", " are ", " be ", " run ", " through "} {
-		if i := strings.LastIndex(span, marker); i > at {
-			at, size = i, len(marker)
-		}
-	}
-	if at >= 0 {
-		choice, scope := cutScope(span[at+size-1:])
-		return append(contentWords(plain(span[:at])), scope...), choice
-	}
-	content := contentWords(plain(span))
-	last := max(len(content)-1, 0)
-	return content[:last], content[last:]
-}
-
 // Against tells how c bears on an older statement. A fact wrongly retired
 // costs more than a stale one, so every doubt counts against Reverses.
 func (c Claim) Against(older string) Relation {
 	old := ParseClaim(older)
-	affirmed := slices.Concat(old.subject, old.adopted, old.context, old.kept)
+	affirmed := slices.Concat(old.subject, old.lead, old.adopted, old.context, old.kept)
 	for _, alternative := range Alternatives(older) {
 		affirmed = affirmed.without(contentWords(flatten(alternative)).filter(word.named), word.same)
 	}
@@ -164,7 +33,7 @@ func (c Claim) Against(older string) Relation {
 	if len(c.dropped) > 0 {
 		return c.drops(affirmed, old)
 	}
-	if !c.restates(affirmed, old) {
+	if !c.restates(affirmed, old) && !c.refills(old) {
 		return Unrelated
 	}
 	if c.replaces || c.corrects || c.lately {
@@ -187,11 +56,11 @@ func (c Claim) drops(affirmed words, old Claim) Relation {
 	}
 	remainder := affirmed.without(dropped, word.same)
 	// A rival of what goes is the new choice, wherever it stands.
-	subject := c.subject.without(dropped, word.rivals).without(dropped, word.same)
+	subject := slices.Concat(c.lead.upToLastIn(affirmed), c.subject).without(dropped, word.rivals).without(dropped, word.same)
 	if len(subject) == 0 {
-		supported := len(remainder.in(c.context, word.near)) > 0
+		supported := len(remainder.in(c.context, word.near)) > 0 || len(remainder.without(slices.Concat(dropped, c.adopted), word.near)) == 0
 		distinctive := gone.any(word.named) || gone.any(word.isForeign)
-		if supported || len(remainder) == 0 || distinctive && !old.binding {
+		if supported || distinctive && !old.binding {
 			return Reverses
 		}
 		return Conflicts
@@ -200,7 +69,13 @@ func (c Claim) drops(affirmed words, old Claim) Relation {
 	if 2*len(strange) > len(subject) || strange.any(word.named) || narrows(subject, affirmed) {
 		return Unrelated
 	}
-	if len(strange) > 0 && len(remainder.without(slices.Concat(subject, c.context), word.near)) > 0 && len(subject.in(remainder, word.same)) < 2 {
+	// What else the older statement says may still hold.
+	untouched := remainder.without(slices.Concat(subject, c.context), word.near)
+	if len(strange) == 0 {
+		untouched = untouched.filter(func(w word) bool { return !w.isParticiple() })
+	}
+	otherUse := len(subject.in(remainder, word.near)) == 0
+	if len(untouched) > 0 && (old.compound || otherUse || len(strange) > 0 && len(subject.in(remainder, word.same)) < 2) {
 		return Conflicts
 	}
 	return Reverses
@@ -270,9 +145,47 @@ func (c Claim) restates(affirmed words, old Claim) bool {
 		return false
 	case affirmed[len(affirmed)-1].named() && said.any(affirmed[len(affirmed)-1].same):
 		return false // A detail of what was chosen leaves the choice standing.
-	case stale.any(word.named) || fresh.any(word.named):
-		// One of the two may be a product that the lexicon lacks.
-		return len(stale) == 1 && (stale.any(word.isForeign) || len(fresh) == 1 && fresh.any(word.isForeign))
+	case stale.any(word.isProduct) || fresh.any(word.isProduct):
+		return c.swapsProduct(affirmed, fresh)
 	}
-	return len(stale) == 1 && (len(shared) >= 2 || len(fresh.in(stale, word.near)) > 0)
+	return len(stale) == 1 && (c.corrects && len(shared) >= 2 || len(fresh.in(stale, word.akin)) > 0)
+}
+
+// swapsProduct reports whether c puts a product in the place of the one that
+// the older statement ends in, where the lexicon lacks at least one of the two.
+func (c Claim) swapsProduct(affirmed, fresh words) bool {
+	subject := affirmed
+	for len(subject) > 0 && subject[len(subject)-1].isProduct() {
+		subject = subject[:len(subject)-1]
+	}
+	if len(subject) == len(affirmed) || !fresh[0].isProduct() {
+		// The older choice may have no name: "in memory", then "in Redis".
+		return fresh[0].isProduct() && len(affirmed.without(c.subject, word.near)) == 1 && affirmed[len(affirmed)-1].akin(fresh[0])
+	}
+	subject = subject.filter(func(w word) bool { return !w.isParticiple() || c.subject.any(w.same) })
+	return 2*len(subject.in(c.subject, word.near)) >= len(subject)
+}
+
+// refills reports whether c repeats the older statement word for word, up to
+// the product that it ends in: "Uploads go to the disk", "Uploads go to S3 now".
+func (c Claim) refills(old Claim) bool {
+	common := 0
+	for common < min(len(c.frame), len(old.frame)) && terms.Stem(c.frame[common]) == terms.Stem(old.frame[common]) {
+		common++
+	}
+	const joints = " to in on with via by through is use uses "
+	if common < 2 || !strings.Contains(joints, " "+c.frame[common-1]+" ") || c.negated || old.negated {
+		return false
+	}
+	tail := func(frame []string) words { return contentWords(plain(strings.Join(frame[common:], " "))) }
+	subject, fresh, stale := contentWords(plain(strings.Join(c.frame[:common], " "))), tail(c.frame), tail(old.frame)
+	fresh.markProper(c.text)
+	stale.markProper(old.text)
+	if len(subject) == 0 || len(fresh) == 0 || len(stale) == 0 || max(len(fresh), len(stale)) > 3 || !fresh[0].isProduct() || stale.any(fresh[0].same) {
+		return false
+	}
+	if products := stale.filter(word.isProduct); len(products) > 0 {
+		return fresh[0].isForeign() || products[0].isForeign() || fresh[0].akin(products[0])
+	}
+	return stale.any(fresh[0].akin)
 }

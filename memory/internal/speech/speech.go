@@ -44,7 +44,7 @@ const (
 func Statements(message string) []Statement {
 	var passages [][]string
 	total := 0
-	for _, paragraph := range attachLists(Paragraphs(message)) {
+	for _, paragraph := range Paragraphs(message) {
 		sentences := Sentences(paragraph)
 		passages = append(passages, sentences)
 		total += len(sentences)
@@ -59,24 +59,6 @@ func Statements(message string) []Statement {
 		}
 	}
 	return statements
-}
-
-// attachLists repeats an opening such as "From now on:" before the lines that it introduces.
-func attachLists(paragraphs []string) []string {
-	var attached []string
-	opening := ""
-	for i, paragraph := range paragraphs {
-		introduces := strings.HasSuffix(paragraph, ":") || strings.HasSuffix(paragraph, "：")
-		if introduces && i+1 < len(paragraphs) && len(paragraph) < 80 {
-			opening = paragraph
-			continue
-		}
-		if opening != "" {
-			paragraph = Join([]string{opening, paragraph})
-		}
-		attached = append(attached, paragraph)
-	}
-	return attached
 }
 
 func judgePassage(sentences []string, inMessage int) []Statement {
@@ -194,6 +176,12 @@ func isPoliteRule(sentence string) bool {
 
 // IsRequest reports whether a sentence asks for a piece of work.
 func IsRequest(sentence string) bool { return flatten(hideQuotes(sentence)).has("request") }
+
+// IsReport reports whether text just tells how things are: it asks for nothing and complains of nothing.
+func IsReport(text string) bool {
+	return !slices.ContainsFunc(Sentences(text), IsQuestion) &&
+		!overlap(flatten(hideQuotes(text)).signs(), []string{"request", "trouble", "past", "passing", "task", "hearsay", "unsure"})
+}
 
 // KindOf labels a text that is going to be kept in any case.
 func KindOf(text string) Kind {

@@ -1,6 +1,7 @@
 package speech
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -9,7 +10,7 @@ import (
 func TestStatementsKeepOnlyTheFact(t *testing.T) {
 	for message, want := range map[string][]string{
 		"Thanks! We decided to use NATS because it is simpler. Go ahead and wire it up.": {"We decided to use NATS because it is simpler."},
-		"From now on:\r\n- run gofmt before committing\r\n- write commit messages in English\r\n": {
+		"From now on:\r\n- run gofmt before committing\r\n- write commit messages in English\r\n\r\nNow fix the login bug.": {
 			"From now on: run gofmt before committing", "From now on: write commit messages in English"},
 		"Why does this fail?\n```\n// Always use the pool. Never open a connection yourself.\n```": nil,
 		"记住，生产库只读。这个报错是哪来的？":                                                                       {"记住，生产库只读。"},
@@ -73,5 +74,23 @@ func FuzzSpeech(f *testing.F) {
 func BenchmarkStatements(b *testing.B) {
 	for b.Loop() {
 		Statements("After the spike we picked Temporal for the workflows because retries come for free. Go ahead and wire it up.")
+	}
+}
+
+func TestAnyMixOfCuesIsSurvived(t *testing.T) {
+	pieces := strings.Fields(strings.NewReplacer("|", " ", "{old}", "Redis", "{new}", "Zorblax 5", "$", ",").Replace(reversalSource + " cache 缓存 timeout MySQL 。 `"))
+	random := rand.New(rand.NewPCG(1, 1))
+	sentence := func() string {
+		var words []string
+		for range random.IntN(7) {
+			words = append(words, pieces[random.IntN(len(pieces))])
+		}
+		return strings.Join(words, " ")
+	}
+	for range 3000 {
+		newer, older := sentence(), sentence()
+		if claim := ParseClaim(newer); claim.Against(older) == Reverses && !claim.Announces() {
+			t.Errorf("%q reversed %q without a cue", newer, older)
+		}
 	}
 }

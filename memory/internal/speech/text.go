@@ -9,10 +9,11 @@ import (
 )
 
 // Paragraphs returns what the writer of message says in their own voice:
-// without code blocks, quoted mail, markup and pasted logs. Each list item is
-// a paragraph; wrapped lines are joined.
+// without code blocks, quoted mail, markup and pasted logs. Wrapped lines are
+// joined. Each list item is a paragraph, led by the list's opening, such as "From now on:".
 func Paragraphs(message string) []string {
 	var paragraphs []string
+	opening := ""
 	fenced, open := false, false
 	for line := range strings.Lines(message) {
 		trimmed := strings.TrimSpace(line)
@@ -28,14 +29,23 @@ func Paragraphs(message string) []string {
 			continue
 		case open && !listed:
 			paragraphs[len(paragraphs)-1] += " " + item
+		case len(paragraphs) > 0 && isOpening(paragraphs[len(paragraphs)-1]):
+			opening = paragraphs[len(paragraphs)-1]
+			paragraphs[len(paragraphs)-1] = Join([]string{opening, item})
+		case listed && opening != "":
+			paragraphs = append(paragraphs, Join([]string{opening, item}))
 		default:
-			paragraphs = append(paragraphs, item)
+			paragraphs, opening = append(paragraphs, item), ""
 		}
 		// Only a long line that stops in mid-sentence was wrapped.
 		last, _ := utf8.DecodeLastRuneInString(item)
 		open = len(item) >= 60 && (last == ',' || unicode.IsLower(last))
 	}
 	return paragraphs
+}
+
+func isOpening(paragraph string) bool {
+	return len(paragraph) < 80 && (strings.HasSuffix(paragraph, ":") || strings.HasSuffix(paragraph, "："))
 }
 
 // CutListMarker removes a leading "- " or "1. ".

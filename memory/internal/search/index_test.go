@@ -1,0 +1,74 @@
+package search
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestAnEditedIndexAnswersLikeARebuiltOne(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	words := strings.Fields("redis cache 缓存 订单 timeout getUser get_user src/a.go postgres database retry zebra zebrra 饕餮 5")
+	sentence := func() string {
+		return fmt.Sprint(words[random.IntN(len(words))], " ", words[random.IntN(len(words))], " ", words[random.IntN(len(words))])
+	}
+	answer := func(x *Index, query string) []Hit {
+		hits := x.Search(Query{Text: query, Mask: 1, Limit: 100})
+		slices.SortFunc(hits, func(a, b Hit) int { return cmp.Compare(a.ID, b.ID) })
+		return hits
+	}
+	edited, docs := New(), map[string]Doc{}
+	for step := range 300 {
+		switch id := fmt.Sprint("id", random.IntN(25)); random.IntN(5) {
+		case 0:
+			edited.Remove(id)
+			delete(docs, id)
+		default:
+			docs[id] = Doc{ID: id, Text: sentence(), Facts: Facts{Standing: 1, Class: uint8(1 + random.IntN(2))}}
+			edited.Put(docs[id])
+		}
+		if step%10 != 0 {
+			continue
+		}
+		var revision int64
+		if edited, revision = Decode(edited.Encode(int64(step + 1))); revision != int64(step+1) {
+			t.Fatalf("step %d came back as revision %d", step, revision)
+		}
+		rebuilt := New()
+		for id := range edited.IDs(AnyClass) {
+			rebuilt.Put(docs[id])
+		}
+		query := sentence()
+		if got, want := answer(edited, query), answer(rebuilt, query); edited.Len() != len(docs) || !reflect.DeepEqual(got, want) {
+			t.Fatalf("step %d, %q:\n got %v\nwant %v", step, query, got, want)
+		}
+	}
+}
+
+func TestCodeNames(t *testing.T) {
+	got := CodeNames("In ./src/app.py:12, e.g. Service.Place and `run` call save(x) or a::b; 见MAX_SIZE。PostgreSQL 3.11 URLs https://example.com/x")
+	if want := []string{"src/app.py", "Service.Place", "run", "save", "a::b", "MAX_SIZE"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestPeriods(t *testing.T) {
+	now := time.Date(2026, 3, 11, 15, 0, 0, 0, time.UTC)
+	for text, want := range map[string]string{
+		"on 31 July, 2025": "2025-07-31 1", "by July 31st": "2024-07-31 1", "2025-07-31": "2025-07-31 1", "2025年7月的决定": "2025-07-01 31",
+		"what changed last week?": "2026-03-02 7", "昨天定了什么": "2026-03-10 1", "we may retry": "", "port 8080": "",
+	} {
+		got := ""
+		for _, p := range periods(text, now, func() []int { return []int{2024} }) {
+			got = fmt.Sprint(time.Unix(p.start, 0).UTC().Format(time.DateOnly), " ", (p.end-p.start)/day)
+		}
+		if got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
