@@ -46,7 +46,7 @@ type Writer interface {
 	Reader
 	// Put adds memories, or replaces those with the same IDs.
 	Put(scope string, memories ...Memory) error
-	// Erase removes a memory, leaving nothing but its ID in the store's files.
+	// Erase removes a memory and keeps nothing but its ID.
 	Erase(scope, id string) error
 	// SetValue keeps side data, all of which can be rebuilt or spared. Nil deletes it.
 	SetValue(scope, key string, value []byte) error

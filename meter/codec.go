@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// A block packs records for the SQLite ledger. Numbers are varints.
+// A block packs records for the SQL ledgers. Numbers are varints.
 //
 //	version byte
 //	size of the label text, then the text

@@ -32,10 +32,15 @@ func openMeterAt(t testing.TB, path string, options meter.Options) *meter.Meter 
 	if options.Zone == nil {
 		options.Zone = time.UTC
 	}
-	m, err := meter.Open(t.Context(), path, options)
+	return meter.New(openLedgerAt(t, path), options)
+}
+
+func openLedgerAt(t testing.TB, path string) meter.Ledger {
+	t.Helper()
+	ledger, err := openLedger(t.Context(), path)
 	must(t, err)
-	t.Cleanup(func() { m.Close() })
-	return m
+	t.Cleanup(func() { ledger.Close() })
+	return ledger
 }
 
 func query(t testing.TB, m *meter.Meter, filter meter.Filter, by ...string) *meter.Report {

@@ -3,7 +3,7 @@
 //
 // [Meter.Track] wraps a request, [Meter.Query] reports, and package agentlog
 // imports what coding agents have spent. It needs no cgo and opens no
-// connection, unless it is given a [Webhook].
+// connection, unless it is given a [Webhook] or a ledger from [OpenPostgres].
 package meter
 
 import (
@@ -63,6 +63,9 @@ func New(ledger Ledger, options Options) *Meter {
 	fill(&m.budget.AlertAt, DefaultAlertAt)
 	if m.now == nil {
 		m.now = time.Now
+	}
+	if remote, ok := ledger.(*postgresLedger); ok {
+		m.now = remote.correct(m.now)
 	}
 	m.person = sync.OnceValue(func() string {
 		if options.Person != "" {

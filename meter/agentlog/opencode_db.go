@@ -15,7 +15,7 @@ import (
 
 	_ "modernc.org/sqlite" // OpenCode keeps its messages in SQLite.
 
-	"github.com/ctx-lsp/ctx-lsp/meter/internal/sqlrows"
+	"github.com/ctx-lsp/ctx-lsp/internal/sqlrows"
 )
 
 // openCodeOverlap catches rows that were committed out of order.

@@ -2,17 +2,17 @@ package meter
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"database/sql"
-	"encoding/json"
+	"encoding/hex"
 	"math"
 	"slices"
-	"strconv"
 )
 
 // blockLen weighs rewriting the last block for each new record against rows read in a report.
 const blockLen = 128
 
-func (t *sqliteTx) Save(records []Record, merge func(stored, incoming Record) Record) error {
+func (t *sqlTx) Save(records []Record, merge func(stored, incoming Record) Record) error {
 	if len(records) == 0 {
 		return nil
 	}
@@ -43,14 +43,14 @@ func (t *sqliteTx) Save(records []Record, merge func(stored, incoming Record) Re
 	return t.applySums(changes)
 }
 
-func (t *sqliteTx) blocksHolding(records []Record) ([]int64, error) {
-	query, arg := `SELECT block FROM meter_requests WHERE id = ?`, any(int64(records[0].ID))
+func (t *sqlTx) blocksHolding(records []Record) ([]int64, error) {
+	query, args := `SELECT block FROM meter_requests WHERE id = ?`, []any{int64(records[0].ID)}
 	if len(records) > 1 {
-		query, arg = `SELECT DISTINCT block FROM json_each(?) AS wanted CROSS JOIN meter_requests AS r ON r.id = wanted.value`, idList(records)
+		query, args = t.dialect.blocksOf(sortedIDs(records))
 	}
 	var blocks []int64
 	var block int64
-	err := t.tx.Each(query, []any{arg}, []any{&block}, func() error {
+	err := t.tx.Each(query, args, []any{&block}, func() error {
 		blocks = append(blocks, block)
 		return nil
 	})
@@ -58,7 +58,7 @@ func (t *sqliteTx) blocksHolding(records []Record) ([]int64, error) {
 }
 
 // mergeIntoBlock merges the pending records that a block holds, and takes them out of pending.
-func (t *sqliteTx) mergeIntoBlock(id int64, pending map[RequestID]*Record, merge func(Record, Record) Record, changes sumChanges) error {
+func (t *sqlTx) mergeIntoBlock(id int64, pending map[RequestID]*Record, merge func(Record, Record) Record, changes sumChanges) error {
 	stored, err := t.readRecords(`SELECT records FROM meter_blocks WHERE id = ?`, id)
 	if err != nil {
 		return err
@@ -83,7 +83,7 @@ func (t *sqliteTx) mergeIntoBlock(id int64, pending map[RequestID]*Record, merge
 }
 
 // appendRecords tops up the last block and then starts new ones.
-func (t *sqliteTx) appendRecords(fresh []Record) error {
+func (t *sqlTx) appendRecords(fresh []Record) error {
 	if len(fresh) == 0 {
 		return nil
 	}
@@ -118,21 +118,16 @@ func (t *sqliteTx) appendRecords(fresh []Record) error {
 type place struct{ request, block int64 }
 
 // index inserts with one statement and in order, so that each page is journalled and visited once.
-func (t *sqliteTx) index(places []place) error {
+func (t *sqlTx) index(places []place) error {
 	if len(places) == 1 {
 		return t.tx.Exec(`INSERT INTO meter_requests VALUES (?, ?)`, places[0].request, places[0].block)
 	}
 	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.request, b.request) })
-	object := append(make([]byte, 0, 32*len(places)), '{')
-	for _, p := range places {
-		object = append(strconv.AppendInt(append(object, '"'), p.request, 10), `":`...)
-		object = append(strconv.AppendInt(object, p.block, 10), ',')
-	}
-	object[len(object)-1] = '}'
-	return t.tx.Exec(`INSERT INTO meter_requests SELECT CAST(key AS INTEGER), value FROM json_each(?)`, string(object))
+	statement, args := t.dialect.addPlaces(places)
+	return t.tx.Exec(statement, args...)
 }
 
-func (t *sqliteTx) writeBlock(id int64, records []Record) error {
+func (t *sqlTx) writeBlock(id int64, records []Record) error {
 	first, last := int64(math.MaxInt64), int64(math.MinInt64)
 	for i := range records {
 		millis := records[i].Time.UnixMilli()
@@ -142,30 +137,39 @@ func (t *sqliteTx) writeBlock(id int64, records []Record) error {
 	if t.folded = appendFolded(t.folded[:0], records); len(t.folded) <= len(records)/2 {
 		folded = encodeBlock(t.folded)
 	}
-	return t.tx.Exec(`INSERT OR REPLACE INTO meter_blocks VALUES (?, ?, ?, ?, ?)`, id, first, last, folded, encodeBlock(records))
+	const upsert = `INSERT INTO meter_blocks VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
+		first_ms = excluded.first_ms, last_ms = excluded.last_ms, folded = excluded.folded, records = excluded.records`
+	return t.tx.Exec(upsert, id, first, last, folded, encodeBlock(records))
 }
 
-func (t *sqliteTx) readRecords(query string, args ...any) ([]Record, error) {
+func (t *sqlTx) readRecords(query string, args ...any) ([]Record, error) {
 	var records []Record
 	err := t.visitBlocks(func(r *Record) { records = append(records, *r) }, query, args...)
 	return records, err
 }
 
-// idList passes many IDs to one statement, by way of json_each.
-func idList(records []Record) string {
+func sortedIDs(records []Record) []int64 {
 	ids := make([]int64, len(records))
 	for i := range records {
 		ids[i] = int64(records[i].ID)
 	}
 	slices.Sort(ids)
-	list, _ := json.Marshal(ids) // Numbers always encode.
-	return string(list)
+	return ids
 }
 
 // sumRow is a row of meter_sums: a quarter of an hour, or a session.
 type sumRow struct {
 	session string
 	quarter int64
+}
+
+// sumKey shortens a session's name to what PostgreSQL can index.
+func sumKey(session string) string {
+	if len(session) <= 1000 {
+		return session
+	}
+	digest := sha256.Sum256([]byte(session))
+	return hex.EncodeToString(digest[:])
 }
 
 // sum adds up the records of a row that budgets need not tell apart.
@@ -181,7 +185,7 @@ type sumChanges map[sumRow][]sum
 func (c sumChanges) add(r *Record, times int64) {
 	c.addTo(sumRow{quarter: quarterOf(r.Time)}, r, times)
 	if r.Session != "" {
-		c.addTo(sumRow{session: r.Session}, r, times)
+		c.addTo(sumRow{session: sumKey(r.Session)}, r, times)
 	}
 }
 
@@ -198,7 +202,7 @@ func (c sumChanges) addTo(row sumRow, r *Record, times int64) {
 	sums[i].cost += Money(times) * r.Cost
 }
 
-func (t *sqliteTx) applySums(changes sumChanges) error {
+func (t *sqlTx) applySums(changes sumChanges) error {
 	var records []Record
 	for row := range changes {
 		const query = `SELECT sums FROM meter_sums WHERE session = ? AND quarter = ?`
@@ -212,7 +216,8 @@ func (t *sqliteTx) applySums(changes sumChanges) error {
 				records = append(records, Record{Time: beginning(), Labels: labels, Priced: s.priced, Usage: s.usage, Cost: s.cost})
 			}
 		}
-		if err := t.tx.Exec(`INSERT OR REPLACE INTO meter_sums VALUES (?, ?, ?)`, row.session, row.quarter, encodeBlock(records)); err != nil {
+		const upsert = `INSERT INTO meter_sums VALUES (?, ?, ?) ON CONFLICT (session, quarter) DO UPDATE SET sums = excluded.sums`
+		if err := t.tx.Exec(upsert, row.session, row.quarter, encodeBlock(records)); err != nil {
 			return err
 		}
 	}
