@@ -92,6 +92,7 @@ func (l *linker) inherited(receiver *value, n name, want lang.ExprFlags) *found 
 			}
 			continue
 		}
+		behindLibrary := missing == absentExternal
 		if base.symbol.file.isPrelude() && (!opaque || base.symbol.name() != l.traits.RootType) {
 			missing = absentExternal
 		}
@@ -104,6 +105,10 @@ func (l *linker) inherited(receiver *value, n name, want lang.ExprFlags) *found 
 		}
 		f := l.follow(members, want, l.seenFrom(receiver, base), receiver)
 		if l.traits.Overloads == nil || want != lang.WantCallable {
+			// A library's type comes first, and may well have a member of so common a name.
+			if behindLibrary && !base.symbol.file.isPrelude() && l.inPrelude(n) {
+				return &found{hits: f.hits, value: f.value, guessed: true}
+			}
 			return f
 		}
 		if overloads == nil {
