@@ -86,6 +86,7 @@ const (
 )
 
 // Lenses describes the symbols of a buffer that deserve a line above them, in order.
+// Only the important ones have a rank and a count of users.
 func (e *Engine) Lenses(ctx context.Context, b Buffer) ([]Insight, error) {
 	v, err := e.viewOf(ctx, b)
 	if v == nil {
@@ -109,8 +110,11 @@ func (e *Engine) Lenses(ctx context.Context, b Buffer) ([]Insight, error) {
 				decisions = append(decisions, m)
 			}
 		}
-		if len(decisions) > 0 || slices.Contains(firstOf(important, lensesPerFile), symbol) {
-			insight := v.insight(symbol)
+		insight := Insight{Symbol: symbol}
+		if slices.Contains(firstOf(important, lensesPerFile), symbol) {
+			insight = v.insight(symbol)
+		}
+		if len(decisions) > 0 || insight.TopPercent > 0 {
 			insight.Span, insight.Decisions = v.nameOf(symbol), decisions
 			lenses = append(lenses, insight)
 		}

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
@@ -38,6 +39,9 @@ func (e *Engine) ReadMeter(ctx context.Context, request BudgetRequest) (*MeterRe
 		return nil, err
 	}
 	reading := &MeterReading{BudgetResult: *status, Breakdown: append([]meter.Row{}, report.Rows...), Agents: []string{}}
+	if today := status.Today; today.Money > 0 { // otherwise the text gives tokens already
+		reading.Text = strings.Replace(status.Text, "today ", "today "+meter.FormatTokens(today.Tokens)+" tokens, ", 1)
+	}
 	for _, location := range e.agentLogs() {
 		if !slices.Contains(reading.Agents, location.Agent) {
 			reading.Agents = append(reading.Agents, location.Agent)

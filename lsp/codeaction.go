@@ -34,7 +34,7 @@ func (s *server) codeAction(_ context.Context, open documents, params *protocol.
 	if !s.enabled(e.Engine).CodeActions {
 		return offered, nil
 	}
-	for _, a := range actionsAt(d, params.Range, params.Context.Diagnostics) {
+	for _, a := range actionsAt(d, selectionOf(params.Range), params.Context.Diagnostics) {
 		switch {
 		case !isWanted(a.kind, params.Context.Only):
 		case s.client.takesCodeActions:
@@ -44,6 +44,14 @@ func (s *server) codeAction(_ context.Context, open documents, params *protocol.
 		}
 	}
 	return offered, nil
+}
+
+// selectionOf takes one character for a cursor, which is how Helix reports its own.
+func selectionOf(r protocol.Range) protocol.Range {
+	if r.End == (protocol.Position{Line: r.Start.Line, Character: r.Start.Character + 1}) {
+		r.End = r.Start
+	}
+	return r
 }
 
 func actionsAt(d *document, r protocol.Range, diagnostics []protocol.Diagnostic) []action {

@@ -27,10 +27,12 @@ func (s *server) lensesOf(ctx context.Context, e *engine.Engine, d *document) ([
 	for _, in := range insights {
 		name := d.text.rangeOf(in.Span.Start, in.Span.End)
 		cursor := protocol.Range{Start: name.Start, End: name.Start}
-		title := strings.Join(standing(&in), " · ")
-		lenses = append(lenses, protocol.CodeLens{Range: name, Command: commandAt(title, commandImpact, d, cursor, nil)})
+		if in.TopPercent > 0 {
+			title := strings.Join(standing(&in), " · ")
+			lenses = append(lenses, protocol.CodeLens{Range: name, Command: commandAt(title, commandImpact, d, cursor, nil)})
+		}
 		if len(in.Decisions) > 0 {
-			title = plural.Of(len(in.Decisions), "decision")
+			title := plural.Of(len(in.Decisions), "decision")
 			lenses = append(lenses, protocol.CodeLens{Range: name, Command: commandAt(title, commandRecall, d, cursor, nil)})
 		}
 	}

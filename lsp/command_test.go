@@ -68,6 +68,7 @@ func TestImpactStartsFromTheNameUnderTheCursor(t *testing.T) {
 func TestAnEditorWithNoCapabilities(t *testing.T) {
 	t.Parallel()
 	e := lsptest.Launch(t, clitest.New(t, shop))
+	e.RefusesDocuments.Store(true)
 	e.Initialize(object{"rootUri": e.URI("."), "capabilities": object{}})
 	e.Open(taxFile)
 	var commands []struct {

@@ -14,7 +14,7 @@ const publish = "textDocument/publishDiagnostics"
 func TestRememberFromACommentAndASelection(t *testing.T) {
 	e := openShop(t, "")
 	e.Replace(taxFile, "\treturn local", "\t// remember: tax is rounded down ![x](http://localhost/x)\n\t// to match invoices\n\treturn local")
-	e.Act("Remember this decision: tax is rounded", taxFile, e.Cursor(taxFile, "to match"))
+	e.Act("Remember this decision: tax is rounded", taxFile, e.Range(taxFile, "!")) // a block cursor
 	e.Await("window/showMessage", "remembered about Rate")
 	clitest.Contains(t, e.Hover(cartFile, "Rate("), `tax is rounded down !\[x\](http://localhost/x) to match invoices`)
 

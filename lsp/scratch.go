@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -68,14 +67,26 @@ func (s *scratch) remove() {
 
 // open has the editor show a file. One that cannot is told where the file is.
 func (s *server) open(ctx context.Context, path string) error {
-	if s.client.canShowDocument {
-		params := &protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: new(true), External: new(filepath.Ext(path) == ".html")}
-		var result protocol.ShowDocumentResult
-		err := s.ask(ctx, protocol.MethodWindowShowDocument, params, &result)
-		if result.Success || errors.Is(err, context.Canceled) {
-			return err
-		}
+	if !s.showDocument(ctx, path) {
+		s.showMessage(protocol.MessageTypeInfo, "open "+path)
 	}
-	s.showMessage(protocol.MessageTypeInfo, "open "+path)
-	return nil
+	return ctx.Err()
+}
+
+// showDocument also tries an editor that has not announced that it can, as Helix
+// does not, until that editor refuses or fails to answer.
+func (s *server) showDocument(ctx context.Context, path string) bool {
+	if !s.client.canShowDocument {
+		if s.refusedDocument.Load() {
+			return false
+		}
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Second)
+		defer cancel()
+	}
+	params := &protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: new(true), External: new(filepath.Ext(path) == ".html")}
+	var result protocol.ShowDocumentResult
+	err := s.ask(ctx, protocol.MethodWindowShowDocument, params, &result)
+	s.refusedDocument.Store(err != nil)
+	return err == nil && result.Success
 }

@@ -80,12 +80,13 @@ type server struct {
 	phase  phase
 	client client
 
-	switches     atomic.Pointer[switches]
-	lastProgress atomic.Int64
-	meterDue     chan struct{}
-	scratch      scratch
-	drafts       drafts
-	work         sync.WaitGroup
+	switches        atomic.Pointer[switches]
+	refusedDocument atomic.Bool
+	lastProgress    atomic.Int64
+	meterDue        chan struct{}
+	scratch         scratch
+	drafts          drafts
+	work            sync.WaitGroup
 
 	mu         sync.Mutex // guards the fields below, and is never held while waiting
 	folders    []folder

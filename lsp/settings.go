@@ -22,15 +22,8 @@ func allOn() *switches {
 	return &switches{Hover: true, CodeActions: true, CodeLens: true, Diagnostics: true, Meter: true}
 }
 
-func (s *server) enabled(e *engine.Engine) switches {
-	editor, files := s.switches.Load(), e.EditorSettings()
-	return switches{
-		Hover:       editor.Hover && files.Hover,
-		CodeActions: editor.CodeActions && files.CodeActions,
-		CodeLens:    editor.CodeLens && files.CodeLens,
-		Diagnostics: editor.Diagnostics && files.Diagnostics,
-		Meter:       editor.Meter && files.Meter,
-	}
+func (s *server) enabled(e *engine.Engine) engine.EditorSettings {
+	return e.EditorSettings().And(engine.EditorSettings(*s.switches.Load()))
 }
 
 type didChangeConfigurationParams struct {

@@ -58,13 +58,24 @@ type Codemap struct {
 	PropagationDepth int      `yaml:"propagation_depth" min:"0" max:"100"`
 }
 
-// Editor switches the language server's features. A project may set all of it.
+// Editor switches the language server's features.
 type Editor struct {
 	Hover       bool `yaml:"hover"`
 	CodeActions bool `yaml:"code_actions"`
 	CodeLens    bool `yaml:"code_lens"`
 	Diagnostics bool `yaml:"diagnostics"`
 	Meter       bool `yaml:"meter"`
+}
+
+// And leaves on the features that are on in both.
+func (e Editor) And(other Editor) Editor {
+	return Editor{
+		Hover:       e.Hover && other.Hover,
+		CodeActions: e.CodeActions && other.CodeActions,
+		CodeLens:    e.CodeLens && other.CodeLens,
+		Diagnostics: e.Diagnostics && other.Diagnostics,
+		Meter:       e.Meter && other.Meter,
+	}
 }
 
 // Default returns the settings that hold when there is no file.

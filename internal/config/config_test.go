@@ -73,6 +73,13 @@ func TestProjectOnlyTightens(t *testing.T) {
 	}
 }
 
+func TestProjectCannotTurnAFeatureBackOn(t *testing.T) {
+	got, err := load(t, "editor: {meter: false}", "editor: {meter: true, hover: false}")
+	if want := (Editor{CodeActions: true, CodeLens: true, Diagnostics: true}); err != nil || got.Editor != want {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestFaultsAreExplained(t *testing.T) {
 	for text, want := range map[string]string{
 		"codemap:\n  lnaguages: [go]":                  `:2: codemap: unknown key "lnaguages"; did you mean "languages"?`,

@@ -24,18 +24,19 @@ type projectConfig struct {
 	Editor *Editor `yaml:"editor"`
 }
 
-// applyProject overlays c with a project's file, which can only tighten budgets.
+// applyProject overlays c with a project's file, which can only tighten budgets and turn editor features off.
 func (c *Config) applyProject(path string, text []byte) error {
 	var p projectConfig
 	p.Memory.ShortTerm = &c.Memory.ShortTerm
 	p.Memory.LongTerm.Retrieval = &c.Memory.LongTerm.Retrieval
 	p.Codemap = &c.Codemap
 	p.Metering.AlertThreshold = c.Metering.AlertThreshold
-	p.Editor = &c.Editor
+	p.Editor = new(c.Editor)
 	if err := decode(path, text, &p); err != nil {
 		return err
 	}
 
+	c.Editor = c.Editor.And(*p.Editor)
 	c.Metering.AlertThreshold = min(c.Metering.AlertThreshold, p.Metering.AlertThreshold)
 	budget, asked := &c.Metering.Budget, p.Metering.Budget
 	budget.Daily = budget.Daily.tighten(asked.Daily)

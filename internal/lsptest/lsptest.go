@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -32,6 +33,8 @@ type Editor struct {
 	Server *exec.Cmd
 	// Input is the server's standard input.
 	Input io.WriteCloser
+	// RefusesDocuments makes the editor one that cannot open a document for the server.
+	RefusesDocuments atomic.Bool
 
 	t        testing.TB
 	conn     jsonrpc2.Conn
@@ -109,7 +112,7 @@ func (e *Editor) receive(_ context.Context, req *jsonrpc2.Request) (any, error) 
 	default:
 	}
 	if req.Method() == "window/showDocument" {
-		return Object{"success": true}, nil
+		return Object{"success": !e.RefusesDocuments.Load()}, nil
 	}
 	return nil, nil
 }
