@@ -63,6 +63,9 @@ func Import(ctx context.Context, m *meter.Meter, options Options) (Summary, erro
 	if err != nil {
 		return job.summary, err
 	}
+	if len(changed) > fewLogs {
+		job.batch.Records = make([]meter.Record, 0, batchRecords+batchRecords/4)
+	}
 	readCtx, stop := context.WithCancel(ctx)
 	defer stop()
 	for r := range readInOrder(readCtx, changed) {

@@ -98,12 +98,7 @@ func (s *scanner) rawString() []byte {
 		return nil
 	}
 	data, start := s.data, s.at+1
-	for at := start; ; at++ {
-		quote := indexQuote(data[at:])
-		if quote < 0 {
-			s.fail()
-			return nil
-		}
+	for at, quote := start, indexQuote(data[start:]); quote >= 0; quote = bytes.IndexByte(data[at:], '"') {
 		at += quote
 		before := at - 1
 		for data[before] == '\\' {
@@ -113,7 +108,10 @@ func (s *scanner) rawString() []byte {
 			s.at = at + 1
 			return data[start:at]
 		}
+		at++
 	}
+	s.fail()
+	return nil
 }
 
 // indexQuote tries the first bytes a word at a time: most strings are keys, which end before a vector search would pay off.
