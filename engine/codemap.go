@@ -23,7 +23,8 @@ func (e *Engine) Map() (*analysis.Map, error) {
 	return e.codeMap.get(func() (*analysis.Map, error) {
 		settings := e.config.Codemap
 		options := analysis.Options{
-			Languages:        enabledLanguages(settings.Languages),
+			Languages:        slices.Concat(e.extensions.languages, enabledLanguages(settings.Languages)),
+			Importance:       e.extensions.importance,
 			Repository:       e.project.CommonDir,
 			IgnoreFiles:      e.project.ExcludeFiles(),
 			PropagationDepth: settings.PropagationDepth,

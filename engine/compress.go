@@ -29,6 +29,7 @@ func (e *Engine) Compress(ctx context.Context, r CompressRequest) (*CompressResu
 	}
 	settings := e.config.Memory.ShortTerm
 	options := window.Options{MaxTokens: cmp.Or(r.MaxTokens, settings.MaxTokens), Ratio: cmp.Or(r.Ratio, settings.CompressionRatio)}
+	options.Compressor = e.extensions.compressor
 	result, err := window.Compress(ctx, r.Messages, options)
 	if _, ok := errors.AsType[*window.TooLargeError](err); ok {
 		return nil, fmt.Errorf("%w; raise it with --max-tokens or memory.short_term.max_tokens", err)

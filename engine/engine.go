@@ -24,6 +24,8 @@ type Engine struct {
 	now     func() time.Time
 	warn    func(message string)
 
+	extensions extensions
+
 	// Each part opens on first use, so that a command pays only for what it needs.
 	identity func() project.Identity
 

@@ -10,26 +10,20 @@ import (
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
-	"github.com/ctx-lsp/ctx-lsp/internal/db"
 	"github.com/ctx-lsp/ctx-lsp/memory"
-	"github.com/ctx-lsp/ctx-lsp/memory/sqlite"
 )
 
 // Memory returns the project's long-term memory, and creates the database if there is none.
 func (e *Engine) Memory(ctx context.Context) (*memory.Bank, error) {
 	return e.bank.get(func() (*memory.Bank, error) {
 		settings := e.config.Memory.LongTerm
-		if settings.Backend != "sqlite" {
-			return nil, fmt.Errorf("this build cannot keep memories in %s; set memory.long_term.backend to sqlite", settings.Backend)
-		}
-		store, err := sqlite.Open(ctx, filepath.Join(e.dirs.Data, db.FileName))
+		store, err := e.openStore(ctx)
 		if err != nil {
 			return nil, err
 		}
-		e.onClose(store.Close)
 		weights := settings.Retrieval
 		options := memory.Options{
-			Project: e.identity().ID, Root: e.Root(), Author: e.project.UserName, Code: e.memoryCode, Now: e.now,
+			Project: store.project(e.identity().ID), Owner: store.member, Root: e.Root(), Author: e.project.UserName, Code: e.memoryCode, Now: e.now,
 			Ranker: memory.Fusion{Semantic: weights.SemanticWeight, Time: weights.TimeWeight, Structure: weights.StructureWeight},
 			Warn:   func(err error) { e.warn(err.Error()) },
 		}
@@ -40,9 +34,12 @@ func (e *Engine) Memory(ctx context.Context) (*memory.Bank, error) {
 				options.Embedder = memory.Endpoint{URL: embedder.URL, Model: embedder.Model, Key: os.Getenv(embedder.KeyEnv)}
 			}
 		}
+		if e.extensions.ranker != nil {
+			options.Ranker = e.extensions.ranker
+		}
 		bank := memory.New(store, options)
 		for _, former := range e.identity().Former {
-			if err := bank.Adopt(ctx, former); err != nil {
+			if err := store.adopt(ctx, bank, former); err != nil {
 				e.warn(fmt.Sprintf("memories kept under %s were not moved to this project: %v", former, err))
 			}
 		}
@@ -52,9 +49,9 @@ func (e *Engine) Memory(ctx context.Context) (*memory.Bank, error) {
 
 // readMemory runs read, unless nothing can be remembered yet, so that reading creates no database.
 func readMemory[T any](ctx context.Context, e *Engine, read func(*memory.Bank) (T, error)) (none T, err error) {
-	_, noDatabase := os.Stat(filepath.Join(e.dirs.Data, db.FileName))
+	_, noDatabase := os.Stat(e.localDatabase())
 	_, noShared := os.Stat(filepath.Join(e.Root(), memory.SharedFolder))
-	if errors.Is(noDatabase, fs.ErrNotExist) && noShared != nil && e.config.Memory.LongTerm.Backend == "sqlite" {
+	if errors.Is(noDatabase, fs.ErrNotExist) && noShared != nil && !e.usesPostgres() && e.extensions.store == nil {
 		return none, nil
 	}
 	return withMemory(ctx, e, read)

@@ -142,7 +142,7 @@ func (e *Engine) usageFilter(r UsageRequest) (filter meter.Filter, err error) {
 	if len(r.By) == 0 {
 		r.By = []string{"day"}
 	}
-	if filter.By, err = meter.By(r.By...); err != nil {
+	if filter.By, err = meter.ByWith(e.extensions.dimensions, r.By...); err != nil {
 		return filter, Invalidf("%v", err)
 	}
 	if filter.Zone, err = parseZone(r.TZ); err != nil {

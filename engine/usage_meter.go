@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/config"
-	"github.com/ctx-lsp/ctx-lsp/internal/db"
 	"github.com/ctx-lsp/ctx-lsp/internal/project"
 	"github.com/ctx-lsp/ctx-lsp/meter"
 	"github.com/ctx-lsp/ctx-lsp/meter/agentlog"
@@ -37,13 +36,7 @@ func WithAlerts(channel meter.Channel) Option {
 // Meter returns the meter, with the budgets and prices now in the settings.
 // Ask for it anew for each request, and leave closing it to the engine.
 func (e *Engine) Meter(ctx context.Context) (*meter.Meter, error) {
-	ledger, err := e.metering.ledger.get(func() (meter.Ledger, error) {
-		ledger, err := meter.OpenSQLite(ctx, filepath.Join(e.dirs.Data, db.FileName))
-		if err == nil {
-			e.onClose(ledger.Close)
-		}
-		return ledger, err
-	})
+	ledger, err := e.metering.ledger.get(func() (meter.Ledger, error) { return e.openLedger(ctx) })
 	if err != nil {
 		return nil, err
 	}

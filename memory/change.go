@@ -11,7 +11,7 @@ import (
 // such as all that is not yet committed. Each call with the same work replaces
 // the summary, and an empty one removes it. It returns nil if nothing is stored.
 func (b *Bank) RecordChange(ctx context.Context, work, summary string, about []Symbol) (*Written, error) {
-	m := Memory{ID: idOf(search.Hash("change", work)), Text: summary, Kind: Change, Status: Active, Priority: Medium, Confidence: 1, Time: b.now(), Source: CodeMap}
+	m := Memory{ID: idOf(search.Hash("change", b.options.Owner+work)), Text: summary, Kind: Change, Status: Active, Priority: Medium, Confidence: 1, Time: b.now(), Source: CodeMap}
 	if summary != "" {
 		if err := m.clean(); err != nil {
 			return nil, err

@@ -42,7 +42,8 @@ func TestOnPostgres(t *testing.T) {
 	runEach(t,
 		TestLedgerMatchesModel, TestFoldingChangesNoReport, TestTrackRecordsEveryOutcome, TestRequestSeenDirectlyAndInALogCountsOnce,
 		TestSessionTagReachesPastAndFutureRequests, TestEachScopeHolds, TestHoldsCountUntilSettledReleasedOrExpired,
-		TestMoneyLimit, TestDowngrade, TestRaise, TestAlertsComeOncePerChannelAcrossMeters, TestOverviewNamesCauses)
+		TestMoneyLimit, TestDowngrade, TestRaise, TestAlertsComeOncePerChannelAcrossMeters, TestOverviewNamesCauses,
+		TestCopyCountsEachRequestOnce)
 }
 
 func runEach(t *testing.T, tests ...func(*testing.T)) {

@@ -52,11 +52,14 @@ func Dimensions() []Dimension {
 }
 
 // By returns built-in dimensions by name.
-func By(names ...string) ([]Dimension, error) {
+func By(names ...string) ([]Dimension, error) { return ByWith(nil, names...) }
+
+// ByWith is [By] with more dimensions to choose from, which replace built-in ones of the same name.
+func ByWith(more []Dimension, names ...string) ([]Dimension, error) {
 	known := map[string]Dimension{}
 	var list []string
-	for _, d := range Dimensions() {
-		known[d.Name] = d
+	for _, d := range append(Dimensions(), more...) {
+		known[strings.ToLower(d.Name)] = d
 		list = append(list, d.Name)
 	}
 	known["task_type"] = Dimension{Name: "task_type", Of: known["task"].Of, takesFolded: true}

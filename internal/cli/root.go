@@ -35,7 +35,7 @@ func families() []family {
 
 		// Servers and set-up.
 		{"Servers", []*cobra.Command{lspCommand()}},
-		{"Set-up", []*cobra.Command{pathsCommand()}},
+		{"Set-up", []*cobra.Command{migrateCommand(), pathsCommand()}},
 	}
 }
 

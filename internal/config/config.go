@@ -8,6 +8,7 @@ package config
 // Config is the defaults, overlaid with the user's file and then the project's.
 type Config struct {
 	Memory   Memory   `yaml:"memory"`
+	Postgres Postgres `yaml:"postgres"`
 	Codemap  Codemap  `yaml:"codemap"`
 	Metering Metering `yaml:"metering"`
 	Editor   Editor   `yaml:"editor"`

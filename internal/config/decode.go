@@ -190,7 +190,11 @@ func (d *decoder) scalar(node *yaml.Node, v reflect.Value, at setting) {
 			return
 		}
 	}
-	d.fail(node, at, "unknown value %q; %s", node.Value, spelling.Hint(node.Value, choicesOf(at)))
+	shown := node.Value
+	if scheme, _, isURL := strings.Cut(shown, "://"); isURL {
+		shown = scheme + "://..." // It may hold a password.
+	}
+	d.fail(node, at, "unknown value %q; %s", shown, spelling.Hint(node.Value, choicesOf(at)))
 }
 
 func choicesOf(s setting) []string {
