@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -31,6 +32,7 @@ type draft struct {
 	workspace *workspace
 	request   map[string]any
 	text      string // as last read
+	unstored  bool   // storing that text failed
 	memoryID  string // of the last text that was stored
 }
 
@@ -67,10 +69,17 @@ func (s *server) readDrafts(ctx context.Context) {
 		}
 		d.text = text
 		// Saving and quitting at once must not lose it.
-		if err := d.store(context.WithoutCancel(ctx), s); err != nil {
-			s.showMessage(protocol.MessageTypeError, "the draft was not stored: "+err.Error())
+		err = d.store(context.WithoutCancel(ctx), s)
+		if d.unstored = err != nil; d.unstored {
+			s.showMessage(protocol.MessageTypeError, fmt.Sprintf("the draft was not stored: %v. It stays in %s", err, d.file))
 		}
 	}
+}
+
+func (all *drafts) anyUnstored() bool {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	return slices.ContainsFunc(all.open, func(d *draft) bool { return d.unstored })
 }
 
 var draftHelp = sync.OnceValue(func() *regexp.Regexp {

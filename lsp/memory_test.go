@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -47,6 +48,21 @@ func TestRememberInADraft(t *testing.T) {
 	var list struct{ Memories []struct{ Text string } }
 	if e.JSON(&list, "memory", "list"); len(list.Memories) != 1 || list.Memories[0].Text != "Tax is a fifth" {
 		t.Errorf("got %+v", list)
+	}
+}
+
+func TestADraftThatCannotBeStoredIsKept(t *testing.T) {
+	e := openShop(t, "")
+	e.Execute(commandRemember, object{})
+	draft, _ := e.AwaitDocument()
+	if err := os.WriteFile(draft, []byte(strings.Repeat("Too long. ", 2000)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	e.Await("window/showMessage", "not stored", filepath.Base(draft))
+	_ = e.Input.Close()
+	e.AwaitExit()
+	if _, err := os.Stat(draft); err != nil {
+		t.Error(err)
 	}
 }
 

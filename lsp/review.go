@@ -54,7 +54,9 @@ func (r *reviewer) review(ctx context.Context) {
 		return
 	}
 	defer e.release()
-	if e.codeMap == nil {
+	// A folder that may be no project at all is not indexed until a file in it is opened.
+	if e.codeMap == nil || !r.hasGit && !r.hasOpenDocument() {
+		r.publish(nil)
 		return
 	}
 
@@ -67,6 +69,15 @@ func (r *reviewer) review(ctx context.Context) {
 		r.lastErr = err.Error()
 		r.server.logf("%s: %v", r.root, err)
 	}
+}
+
+func (r *reviewer) hasOpenDocument() bool {
+	for _, d := range r.server.openDocuments() {
+		if d.workspace == r.workspace {
+			return true
+		}
+	}
+	return false
 }
 
 // dropSavedOverlays lets the map follow the disk for a document that equals it.

@@ -116,15 +116,19 @@ func (s *server) close() {
 	s.stop(nil)
 	s.mu.Unlock()
 
+	// What the user wrote gets as long as it needs.
+	s.guard("reading drafts", s.readDrafts)
+	if !s.drafts.anyUnstored() {
+		s.scratch.remove()
+	}
+
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		s.guard("reading drafts", s.readDrafts)
 		s.work.Wait()
 		for _, w := range s.allWorkspaces() {
 			w.close()
 		}
-		s.scratch.remove()
 	}()
 	awaitOrTimeout(done)
 }

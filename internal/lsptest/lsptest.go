@@ -90,7 +90,7 @@ func Launch(t testing.TB, p *clitest.Project) *Editor {
 	t.Cleanup(func() {
 		<-e.exited
 		_ = output.Close()
-		if t.Failed() || strings.Contains(log.String(), "panic") {
+		if t.Failed() || strings.Contains(log.String(), "panic") || strings.Contains(log.String(), "DATA RACE") {
 			t.Errorf("the server's log:\n%s", log.String())
 		}
 	})
