@@ -82,21 +82,22 @@ func TestProjectCannotTurnAFeatureBackOn(t *testing.T) {
 
 func TestFaultsAreExplained(t *testing.T) {
 	for text, want := range map[string]string{
-		"codemap:\n  lnaguages: [go]":                  `:2: codemap: unknown key "lnaguages"; did you mean "languages"?`,
-		"codemap:\n  languages:\n  - go\n  - pyton":    `:4: codemap.languages: unknown value "pyton"; did you mean "python"?`,
-		"codemap:\n  languages: go":                    "want a list",
-		"codemap:\n  propagation_depth: 2.5":           `want a whole number from 0 up to 100, not "2.5"`,
-		"codemap:\n  incremental: maybe":               "want true or false",
-		"codemap:\n  incremental:true":                 "a space after each colon",
-		"codemap:\n\tincremental: true":                ":2: not valid YAML",
-		"metering:\n  alert_threshold: 80":             "up to 1",
-		"metering:\n  alert_threshold: .nan":           "up to 1",
-		"metering:\n  daily: 5":                        "did you mean metering.budget.daily?",
-		"metering:\n  budget:\n    daily: lots":        `:3: metering.budget.daily: "lots" is not a limit`,
-		"memory:\n  long_term:\n    backend: postgres": `:3: memory.long_term.backend: "postgres": only the user's`,
-		"codemap: {}\ncodemap: {}":                     `:2: "codemap" is already set on line 1`,
-		"files: [a]":                                   `unknown key "files"`,
-		strings.Repeat("#", maxFileSize+1):             "larger than 1 MiB",
+		"codemap:\n  lnaguages: [go]":                         `:2: codemap: unknown key "lnaguages"; did you mean "languages"?`,
+		"codemap:\n  languages:\n  - go\n  - pyton":           `:4: codemap.languages: unknown value "pyton"; did you mean "python"?`,
+		"codemap:\n  languages: go":                           "want a list",
+		"codemap:\n  propagation_depth: 2.5":                  `want a whole number from 0 up to 100, not "2.5"`,
+		"codemap:\n  incremental: maybe":                      "want true or false",
+		"codemap:\n  incremental:true":                        "a space after each colon",
+		"codemap:\n\tincremental: true":                       "spaces, not tabs",
+		"codemap:\n  incremental:\u00a0true\n  languages: []": ":3: not valid YAML",
+		"metering:\n  alert_threshold: 80":                    "up to 1",
+		"metering:\n  alert_threshold: .nan":                  "up to 1",
+		"metering:\n  daily: 5":                               "did you mean metering.budget.daily?",
+		"metering:\n  budget:\n    daily: lots":               `:3: metering.budget.daily: "lots" is not a limit`,
+		"memory:\n  long_term:\n    backend: postgres":        `:3: memory.long_term.backend: "postgres": only the user's`,
+		"codemap: {}\ncodemap: {}":                            `:2: "codemap" is already set on line 1`,
+		"files: [a]":                                          `unknown key "files"`,
+		strings.Repeat("#", maxFileSize+1):                    "larger than 1 MiB",
 	} {
 		_, err := load(t, "", text)
 		if err == nil {

@@ -40,16 +40,22 @@ func decode(file string, text []byte, target any) error {
 		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
 			return errors.Join(d.errs...)
 		} else if err != nil {
-			return syntaxError(file, err)
+			return syntaxError(file, text, err)
 		}
 		d.value(document.Content[0], reflect.ValueOf(target), setting{})
 	}
 }
 
-func syntaxError(file string, err error) error {
+func syntaxError(file string, text []byte, err error) error {
 	line, message := 1, strings.TrimPrefix(err.Error(), "yaml: ")
 	if _, err := fmt.Sscanf(message, "line %d:", &line); err == nil {
 		_, message, _ = strings.Cut(message, ": ")
+	}
+	// The library's words do not name these, and an editor does not show them.
+	if bytes.Contains(text, []byte("\n\t")) {
+		message += "; indent with spaces, not tabs"
+	} else if bytes.ContainsAny(text, "\u00a0\u3000：") {
+		message += "; look for a no-break space, or a full-width space or colon"
 	}
 	return &Error{File: file, Line: line, Message: "not valid YAML: " + message}
 }
