@@ -37,6 +37,20 @@ func CallerOf(ctx context.Context) Caller {
 	return Person
 }
 
+type personKey struct{}
+
+// WithPerson names whom the operations under ctx are for, where one process
+// serves several people. Usage is charged to that name and memories are signed with it.
+func WithPerson(ctx context.Context, name string) context.Context {
+	return context.WithValue(ctx, personKey{}, name)
+}
+
+// personOf is empty for the user who runs this process.
+func personOf(ctx context.Context) string {
+	name, _ := ctx.Value(personKey{}).(string)
+	return name
+}
+
 // Spec describes an operation.
 type Spec struct {
 	Name    string // as in routes and tool names: "impact", "memory_confirm"
@@ -73,6 +87,9 @@ func define[Request, Result any](spec Spec, method func(*Engine, context.Context
 
 // ErrNotAllowed is the error for an agent that calls a person's operation.
 var ErrNotAllowed = errors.New("only a person can do this, from the shell or an editor")
+
+// ErrNotOwner is the error for a person named by [WithPerson] who reaches beyond the project.
+var ErrNotOwner = errors.New("only the owner can do this")
 
 // Call runs the named operation on a JSON request, and returns a pointer to its result.
 func (e *Engine) Call(ctx context.Context, caller Caller, name string, request json.RawMessage) (any, error) {

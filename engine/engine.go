@@ -38,6 +38,7 @@ type Engine struct {
 
 	// The meter.
 	metering metering
+	label    func() string // the project's name in the ledger
 
 	mu      sync.Mutex // guards closers
 	closers []func() error
@@ -82,6 +83,7 @@ func Open(dir string, options ...Option) (*Engine, error) {
 		return nil, err
 	}
 	e.identity = sync.OnceValue(e.project.Identity)
+	e.label = sync.OnceValue(func() string { return ProjectLabel(e.Root()) })
 	return e, nil
 }
 

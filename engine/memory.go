@@ -93,6 +93,9 @@ type RememberResult struct{ memory.Written }
 // Remember stores a fact: as active from a person, and as proposed from an agent.
 func (e *Engine) Remember(ctx context.Context, r RememberRequest) (*RememberResult, error) {
 	entry := memory.Entry{Text: r.Text, Kind: r.Kind, Session: r.Session, Replaces: r.Replaces, Global: r.Global, Share: r.Share}
+	if entry.Author = personOf(ctx); entry.Author != "" && r.Global {
+		return nil, fmt.Errorf("a global rule reaches all of the owner's projects, so %w", ErrNotOwner)
+	}
 	if r.Global && len(r.About) > 0 {
 		return nil, Invalidf("a global rule holds in every project, so it cannot be about this one's code")
 	}

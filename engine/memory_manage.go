@@ -103,6 +103,9 @@ func (e *Engine) Observe(ctx context.Context, r ObserveRequest) (*ObserveResult,
 	if CallerOf(ctx) != Person && r.Role == memory.User {
 		r.Role = memory.Assistant
 	}
+	if person := personOf(ctx); person != "" {
+		r.Author = person
+	}
 	return withMemory(ctx, e, func(bank *memory.Bank) (*ObserveResult, error) {
 		results, err := bank.Observe(ctx, r)
 		if err != nil {

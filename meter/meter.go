@@ -82,14 +82,23 @@ func New(ledger Ledger, options Options) *Meter {
 // Close closes the ledger.
 func (m *Meter) Close() error { return m.ledger.Close() }
 
+// Budget returns the limits that m holds requests to.
+func (m *Meter) Budget() Budget { return m.budget }
+
+// HasPrice reports whether a model's cost at a tier is known.
+func (m *Meter) HasPrice(model, tier string) bool {
+	_, priced := m.prices.cost(model, tier, Usage{})
+	return priced
+}
+
 // Add records requests that have already been made, whatever the budget says.
 // Each needs a feature. Cancelling ctx does not stop it: the tokens are spent.
 func (m *Meter) Add(ctx context.Context, records ...Record) error {
-	return m.add(ctx, append([]Record(nil), records...), "")
+	return m.add(ctx, append([]Record(nil), records...), nil)
 }
 
 // add saves records and releases the hold, if any, that they settle.
-func (m *Meter) add(ctx context.Context, records []Record, hold string) error {
+func (m *Meter) add(ctx context.Context, records []Record, hold *Hold) error {
 	ctx = context.WithoutCancel(ctx)
 	for i := range records {
 		if err := m.complete(&records[i]); err != nil {
@@ -99,15 +108,12 @@ func (m *Meter) add(ctx context.Context, records []Record, hold string) error {
 	records = mergeRepeats(records)
 	var due []delivery
 	err := m.ledger.Update(ctx, func(tx Tx) (err error) {
-		if err := tx.Save(records, merge); err != nil {
-			return err
+		if hold != nil {
+			err = hold.save(tx, records[0])
+		} else {
+			err = tx.Save(records, merge)
 		}
-		if hold != "" {
-			if err := tx.SetEntries(holdEntries, map[string][]byte{hold: nil}); err != nil {
-				return err
-			}
-		}
-		if len(records) > 0 {
+		if err == nil && len(records) > 0 {
 			due, err = m.claimAlerts(tx, records[len(records)-1].Session, m.channels)
 		}
 		return err

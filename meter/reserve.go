@@ -69,6 +69,7 @@ type Hold struct {
 
 	meter  *Meter
 	key    string // empty if no budget applies
+	ownID  RequestID
 	amount heldAmount
 
 	mu      sync.Mutex // guards ended and renewal
@@ -87,6 +88,7 @@ type heldAmount struct {
 // be granted the last of a budget.
 func (m *Meter) Reserve(ctx context.Context, request Request) (*Hold, error) {
 	h := &Hold{meter: m, Record: Record{ID: IDOf(newKey()), Time: m.now(), Labels: request.Labels}}
+	h.ownID = h.Record.ID
 	estimate := Record{Labels: request.Labels, Usage: Usage{Input: request.Input, Output: request.MaxOutput}}
 	if err := cmp.Or(estimate.validate(), ctx.Err()); err != nil {
 		return nil, err
@@ -242,11 +244,32 @@ func (m *Meter) isDowngraded(model string) bool {
 // ctx does not stop it. After a failure it may be called again.
 func (h *Hold) Settle(ctx context.Context, usage Usage) error {
 	return h.end(func() error {
+		fill(&h.Record.Latency, max(h.meter.now().Sub(h.Record.Time), time.Microsecond))
 		record := h.Record
 		record.Usage = usage
-		fill(&record.Latency, max(h.meter.now().Sub(record.Time), time.Microsecond))
-		return h.meter.add(ctx, []Record{record}, h.key)
+		return h.meter.add(ctx, []Record{record}, h)
 	})
+}
+
+// save stores the record and frees the hold. Some gateways give many replies
+// one id, so a record that meets another direct request takes the hold's own.
+func (h *Hold) save(tx Tx, record Record) error {
+	collides := false
+	err := tx.Save([]Record{record}, func(stored, incoming Record) Record {
+		isRepeat := stored.Time.Equal(incoming.Time) && stored.Latency.Microseconds() == incoming.Latency.Microseconds()
+		if collides = stored.Source == Direct && !isRepeat && record.ID != h.ownID; collides {
+			return stored
+		}
+		return merge(stored, incoming)
+	})
+	if err == nil && collides {
+		record.ID = h.ownID
+		err = tx.Save([]Record{record}, merge)
+	}
+	if err != nil || h.key == "" {
+		return err
+	}
+	return tx.SetEntries(holdEntries, map[string][]byte{h.key: nil})
 }
 
 // Release frees the hold of a request that was never sent. After Settle it does nothing.

@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -31,6 +32,15 @@ const (
 // shutdownGrace is how long a command has, after a signal, to finish its writes.
 const shutdownGrace = 3 * time.Second
 
+type graceKey struct{}
+
+// extendGrace gives the command that runs under ctx longer than shutdownGrace.
+func extendGrace(ctx context.Context, by time.Duration) {
+	if extra, ok := ctx.Value(graceKey{}).(*atomic.Int64); ok {
+		extra.Store(int64(by))
+	}
+}
+
 // Main runs the command that args name, and returns the exit status.
 func Main(args []string) (status int) {
 	// The runtime's own status for a panic is 2, which would read as wrong usage.
@@ -46,9 +56,11 @@ func Main(args []string) (status int) {
 	defer runtime.KeepAlive(make([]byte, 16<<20))
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	var extraGrace atomic.Int64
+	ctx = context.WithValue(ctx, graceKey{}, &extraGrace)
 	context.AfterFunc(ctx, func() {
 		stop() // a second signal ends the process at once
-		time.Sleep(shutdownGrace)
+		time.Sleep(shutdownGrace + time.Duration(extraGrace.Load()))
 		os.Exit(exitInterrupted)
 	})
 

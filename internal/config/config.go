@@ -12,6 +12,9 @@ type Config struct {
 	Codemap  Codemap  `yaml:"codemap"`
 	Metering Metering `yaml:"metering"`
 	Editor   Editor   `yaml:"editor"`
+	Ask      Ask      `yaml:"ask"`
+	Service  Service  `yaml:"service"`
+	Proxy    Proxy    `yaml:"proxy"`
 
 	// Files lists the files that were read, in order.
 	Files []string `yaml:"-"`
@@ -91,6 +94,8 @@ func Default() *Config {
 		},
 		Codemap:  Codemap{Incremental: true, PropagationDepth: 3},
 		Metering: Metering{AlertThreshold: 0.8},
+		Ask:      Ask{MaxOutput: 4096},
+		Service:  Service{Listen: "127.0.0.1:7420", DrainSeconds: 5},
 		Editor:   Editor{Hover: true, CodeActions: true, CodeLens: true, Diagnostics: true, Meter: true},
 	}
 }

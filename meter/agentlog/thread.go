@@ -94,16 +94,26 @@ func (t *thread) call(id, tool, arguments []byte) {
 	if len(command) > 0 && len(command) < maxCommand {
 		arguments = command // A model that repeats a command rewords its description.
 	}
-	c := call{ID: checksum(id), Sum: checksum(tool) ^ checksum(arguments), Part: meter.Tools}
-	if work == taskExplore || work == taskReview {
-		c.Part = meter.Code
-		if name := string(tool); strings.HasSuffix(name, "recall") && isOurTool(name) {
-			c.Part = meter.Memory
-		}
-	}
+	c := call{ID: checksum(id), Sum: checksum(tool) ^ checksum(arguments), Part: partOf(work, tool)}
 	t.Task = max(t.Task, work)
 	t.Retry = t.Retry || slices.Contains(t.Failures, c.Sum)
 	t.Calls = keepRecent(append(t.Calls, c))
+}
+
+// PartOfResult says which part of the input the result of an agent's tool call is.
+func PartOfResult(tool, arguments []byte) meter.Part {
+	work, _ := classifyCall(tool, arguments)
+	return partOf(work, tool)
+}
+
+func partOf(work task, tool []byte) meter.Part {
+	if work != taskExplore && work != taskReview {
+		return meter.Tools
+	}
+	if name := string(tool); strings.HasSuffix(name, "recall") && isOurTool(name) {
+		return meter.Memory
+	}
+	return meter.Code
 }
 
 func checksum(data []byte) uint32 { return uint32(xxh3.Hash(data)) }
