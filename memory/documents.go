@@ -72,7 +72,7 @@ func recordMemory(file string, record markdown.Record) Memory {
 	if record.Decision != "" {
 		m.Text += ": " + record.Decision
 	}
-	m.Time, _ = parseTime(record.Date) // Without a date, it is that of the import.
+	m.Time, _ = parseDate(record.Date) // Without a date, it is that of the import.
 	return m
 }
 

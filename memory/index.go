@@ -125,8 +125,11 @@ func (m Memory) class() uint8 {
 // standing scales a memory's scores in every search.
 func (m Memory) standing() float32 {
 	standing := 1 + 0.03*float32(min(m.Repeats, 3))
-	if m.Kind == Topic || m.Kind == Change {
+	switch m.Kind {
+	case Topic:
 		standing *= 0.85
+	case Change:
+		standing *= 0.7
 	}
 	if m.NeedsReview() {
 		standing *= 0.6

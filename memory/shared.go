@@ -124,7 +124,7 @@ func (s *sharedFolder) overlay(id string, stored Memory) (Memory, bool) {
 			m.Replaces = appendNew(m.Replaces, older)
 		}
 		if stored.Text == m.Text {
-			m.Anchors = stored.Anchors
+			m.Anchors, m.Time = stored.Anchors, stored.Time
 		}
 		if m.Status == Active && stored.class() == classRetired && !stored.RetiredByFile {
 			m.Status, m.ReplacedBy = stored.Status, stored.ReplacedBy

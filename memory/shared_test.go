@@ -45,7 +45,7 @@ func TestSharedFilesAreReadWithCare(t *testing.T) {
 	check(t, os.WriteFile(outside, []byte("Deploy notes from outside."), 0o600))
 	_ = os.Symlink(outside, filepath.Join(folder, "link.md")) // Windows may refuse.
 	for name, content := range map[string]string{
-		"windows.md": "\ufeff---\r\nversion: 1\r\ndate: 2026-01-05\r\n---\r\n\r\nDeploy on Tuesdays.\x1b\r\n",
+		"windows.md": "\ufeff---\r\nversion: 1\r\ndate: 2026-01-05\r\n---\r\n\r\nDeploy on Tuesdays.\x1b[0m\x07\r\n",
 		"future.md":  "---\nversion: 2\n---\nDeploy never.",
 		"broken.md":  "---\nabout: [\n---\nDeploy twice.",
 		"huge.md":    strings.Repeat("Deploy. ", 1<<14),

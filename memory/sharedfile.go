@@ -63,7 +63,7 @@ func parseShared(file string, content []byte, modified time.Time) (Memory, error
 	}
 	m.RetiredByFile = m.class() == classRetired
 	if front.Date != "" {
-		if m.Time, err = parseTime(front.Date); err != nil {
+		if m.Time, err = parseDate(front.Date); err != nil {
 			return Memory{}, err
 		}
 	}

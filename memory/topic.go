@@ -30,6 +30,8 @@ type mention struct {
 	Session  uint32   `json:"session"`
 	Time     int64    `json:"time"`
 	Subjects []uint32 `json:"subjects"`
+	// Order marks a mere request for work. Three of those make no topic.
+	Order bool `json:"order,omitempty"`
 	// Memory is the one that already covers the topic.
 	Memory string `json:"memory,omitempty"`
 }
@@ -43,6 +45,7 @@ func (b *Bank) noteTopic(ctx context.Context, event Event, text string, stored [
 		return nil
 	}
 	this := mention{Gist: gistOf(text), Session: uint32(search.Hash(event.Session)), Time: b.now().Unix()}
+	this.Order = !slices.ContainsFunc(speech.Sentences(text), func(sentence string) bool { return !speech.IsRequest(sentence) })
 	for _, subject := range subjects {
 		this.Subjects = append(this.Subjects, subject.Key)
 	}
@@ -57,7 +60,7 @@ func (b *Bank) noteTopic(ctx context.Context, event Event, text string, stored [
 		if len(stored) > 0 {
 			this.Memory = stored[0].Memory.ID
 		}
-		if topic.count > 2 {
+		if topic.count > 2 && topic.discussed {
 			err = b.refreshed(func(writer Writer) (err error) {
 				written, err = b.recordTopic(writer, topic, event, text, &this)
 				return err
@@ -89,9 +92,10 @@ func (b *Bank) mentions(reader Reader) ([]mention, error) {
 }
 
 type topic struct {
-	subjects []search.Subject
-	count    int    // its mentions, this one included
-	memory   string // the latest that covers it
+	subjects  []search.Subject
+	count     int    // its mentions, this one included
+	discussed bool   // in more than requests for work
+	memory    string // the latest that covers it
 }
 
 func (t topic) weight() (weight float64) {
@@ -120,9 +124,10 @@ func findTopic(mentions []mention, this mention, subjects []search.Subject) topi
 			}
 		}
 	}
-	best.count = 1
+	best.count, best.discussed = 1, !this.Order
 	for _, m := range mentions {
 		if len(best.subjects) > 0 && len(shared(best.subjects, m)) == len(best.subjects) {
+			best.discussed = best.discussed || !m.Order
 			if best.count++; m.Memory != "" {
 				best.memory = m.Memory
 			}
@@ -147,7 +152,7 @@ func (b *Bank) recordTopic(writer Writer, t topic, event Event, text string, thi
 	}
 	this.Memory = t.memory
 	summary, concluded := t.summarize(text)
-	if summary == "" || t.memory != "" && (!open || !concluded) {
+	if t.memory != "" && (!open || !concluded) {
 		return nil, nil
 	}
 	m := Memory{ID: idOf(rand.Uint64()), Kind: Topic, Status: Active, Priority: Medium, Confidence: 0.6, Source: Person}
@@ -162,16 +167,9 @@ func (b *Bank) recordTopic(writer Writer, t topic, event Event, text string, thi
 	return []Written{{Memory: m, Repeated: open}}, b.save(writer, m)
 }
 
-// summarize names the topic and says where it stands. A work order says nothing of that.
+// summarize names the topic and says where it stands.
 func (t topic) summarize(text string) (summary string, concluded bool) {
-	var said, asked []string
-	for _, sentence := range speech.Sentences(text) {
-		if speech.IsQuestion(sentence) {
-			asked = append(asked, sentence)
-		} else if !speech.IsRequest(sentence) {
-			said = append(said, sentence)
-		}
-	}
+	said := slices.DeleteFunc(speech.Sentences(text), func(sentence string) bool { return speech.IsQuestion(sentence) || speech.IsRequest(sentence) })
 	var labels []string
 	for _, subject := range t.subjects[:min(len(t.subjects), 4)] {
 		labels = append(labels, subject.Label)
@@ -180,11 +178,9 @@ func (t topic) summarize(text string) (summary string, concluded bool) {
 	if slices.ContainsFunc(slices.Collect(terms.Words(text)), terms.IsCJK) {
 		formats = [2]string{"%s：已提到 %d 次。目前结论：%s", "%s：已提到 %d 次。尚无结论：%s"}
 	}
-	switch name := strings.Join(labels, " "); {
-	case len(said) > 0:
-		return fmt.Sprintf(formats[0], name, t.count, speech.Clip(speech.Join(said), maxTopicBytes)), true
-	case len(asked) > 0:
-		return fmt.Sprintf(formats[1], name, t.count, speech.Clip(speech.Join(asked), maxTopicBytes)), false
+	name := strings.Join(labels, " ")
+	if len(said) == 0 {
+		return fmt.Sprintf(formats[1], name, t.count, speech.Clip(text, maxTopicBytes)), false
 	}
-	return "", false
+	return fmt.Sprintf(formats[0], name, t.count, speech.Clip(speech.Join(said), maxTopicBytes)), true
 }

@@ -11,6 +11,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -154,7 +155,7 @@ func parseLine(line []byte) (m Memory, err error) {
 	}
 	m = row.Memory
 	m.ID, m.Ref, m.Session = string(row.ID), string(row.Ref), string(row.Session)
-	if len(bytes.TrimSpace([]byte(m.Text))) == 0 {
+	if strings.TrimSpace(m.Text) == "" {
 		return m, errors.New(`it has no "text"`)
 	}
 	if row.Time != "" {
@@ -176,12 +177,20 @@ func (l *label) UnmarshalJSON(data []byte) error {
 
 // parseTime takes a time without an offset for UTC.
 func parseTime(text string) (time.Time, error) {
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, time.DateOnly} {
-		if parsed, err := time.Parse(layout, text); err == nil {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateOnly} {
+		if parsed, err := time.Parse(layout, strings.Replace(strings.TrimSpace(text), " ", "T", 1)); err == nil {
 			return parsed, nil
 		}
 	}
 	return time.Time{}, fmt.Errorf("cannot read the time %q; write it like 2026-03-14 or 2026-03-14T09:30:00Z", text)
+}
+
+// parseDate takes a bare date for its noon, which is the same day in nearly every time zone.
+func parseDate(text string) (time.Time, error) {
+	if date, err := time.Parse(time.DateOnly, text); err == nil {
+		return date.Add(12 * time.Hour), nil
+	}
+	return parseTime(text)
 }
 
 // Export writes every memory, oldest first, as one JSON object a line.

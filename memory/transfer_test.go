@@ -33,7 +33,7 @@ func TestExportedMemoriesImportUnchanged(t *testing.T) {
 }
 
 func TestReadLines(t *testing.T) {
-	rows, err := memory.ReadLines(strings.NewReader("\ufeff{\"text\":\"a\",\"ref\":7,\"time\":\"2026-01-02\",\"session\":null}\r\n\r\n{\"text\":\"b\"}"))
+	rows, err := memory.ReadLines(strings.NewReader("\ufeff{\"text\":\"a\",\"ref\":7,\"time\":\"2026-01-02 03:04:05+0100\",\"session\":null}\r\n\r\n{\"text\":\"b\"}"))
 	if err != nil || len(rows) != 2 || rows[0].Ref != "7" || rows[0].Time.Day() != 2 {
 		t.Errorf("got %+v, %v", rows, err)
 	}
@@ -46,7 +46,7 @@ func TestReadLines(t *testing.T) {
 }
 
 func TestReadInstructions(t *testing.T) {
-	const content = "# AGENTS.md\r\n<!-- hidden -->\r\n## Style\r\nNever:\r\n- use `eval`\r\n- commit **secrets**\r\n\r\n## Tests\r\n" +
+	const content = "# AGENTS.md\r\n<!-- hidden -->\r\n## Style\r\nNever:\r\n- use `eval`\r\n-\u00a0commit **secrets**\r\n\r\n## Tests\r\n" +
 		"Run them with:\r\n```sh\r\nmake test\r\n```\r\n* Fixtures live in [testdata](./testdata),\r\n  one per case\r\n    * keep them small\r\n"
 	memories, _, err := memory.ReadDocuments(memory.Document{Path: "AGENTS.md", Content: []byte(content)})
 	check(t, err)

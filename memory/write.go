@@ -6,8 +6,10 @@ import (
 	"encoding/base32"
 	"encoding/binary"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -238,7 +240,12 @@ func (m *Memory) clean() error {
 	return nil
 }
 
+var colorCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]") })
+
 func cleanText(text string) string {
+	if strings.Contains(text, "\x1b") {
+		text = colorCodes().ReplaceAllString(text, "")
+	}
 	text = strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && unicode.IsControl(r) || r == '\ufeff' || unicode.Is(unicode.Bidi_Control, r) {
 			return -1

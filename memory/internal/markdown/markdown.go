@@ -17,7 +17,7 @@ func Split(content []byte) (front, body string, err error) {
 	if !utf8.Valid(content) {
 		return "", "", errors.New("it is not UTF-8; save it in that encoding")
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(content), "\ufeff"))
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(strings.TrimPrefix(string(content), "\ufeff"))
 	lines := strings.Split(strings.TrimLeft(text, " \t\n"), "\n")
 	if strings.TrimSpace(lines[0]) == "---" {
 		for i := 1; i < len(lines); i++ {
@@ -162,7 +162,7 @@ func Instructions(body string) []Instruction {
 		case text == "" || block.Code && len(text) > maxCodeBytes || text[0] == '@' && !strings.Contains(text, " "):
 		case sameSection && (block.Code || block.Depth > 1) && len(points[len(points)-1].Text) < maxPointBytes:
 			last := &points[len(points)-1]
-			if last.Text = strings.TrimRight(last.Text, ":：."); block.Code || blocks[i-1].Depth < 2 {
+			if last.Text = strings.TrimRight(last.Text, ":：.。"); block.Code || blocks[i-1].Depth < 2 {
 				last.Text += ": " + text
 			} else {
 				last.Text += "; " + text

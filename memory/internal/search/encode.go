@@ -9,7 +9,7 @@ import (
 )
 
 // format must grow with any change to the layout below, or to what analyze or a Doc's maker yields.
-const format = 2
+const format = 3
 
 const (
 	headerSize = 24

@@ -44,6 +44,10 @@ const (
 	fromNext     = 0.3
 	fromNearby   = 0.35 // two places away
 	fromSession  = 0.2
+	// agreement is added even where it has them: the talk around it is on the subject too.
+	agreement = 0.3
+	// questionShare is what is left to a memory that asks something, as it is less likely to hold the fact.
+	questionShare = 0.8
 )
 
 // What it is worth that a query names a memory's author or date, or asks when and the memory says.
@@ -226,7 +230,7 @@ func (t *tally) spread(weight float32) {
 			own := t.strength[number]
 			if entries[number].Class&t.mask != 0 {
 				held := max(own, around+fromSession*(best-around))
-				t.meaning[number] += weight * (held - own)
+				t.meaning[number] += weight * (held - own + agreement*around)
 			}
 		}
 	}
@@ -244,6 +248,9 @@ func (t *tally) weigh(query Query, authors []string) {
 		}
 		if closeness > 0 {
 			t.meaning[number] = (t.meaning[number] + float32(dateScore*closeness)) * float32(1+dateBoost*closeness)
+		}
+		if entry.asks && t.runs != nil {
+			t.meaning[number] *= questionShare
 		}
 		t.meaning[number] *= entry.Standing
 		t.structure[number] *= entry.Standing

@@ -53,11 +53,11 @@ func parseClasses(source string) []cueClass {
 
 // appendCues appends a cue for each way to read the a|b choices in phrase.
 func appendCues(cues []cue, phrase string) []cue {
-	bar := strings.IndexByte(phrase, '|')
-	if bar < 0 {
+	before, _, hasChoice := strings.Cut(phrase, "|")
+	if !hasChoice {
 		return append(cues, parseCue(phrase))
 	}
-	start := strings.LastIndexByte(phrase[:bar], ' ') + 1
+	start := strings.LastIndexByte(before, ' ') + 1
 	choices, rest, _ := strings.Cut(phrase[start:], " ")
 	for choice := range strings.SplitSeq(choices, "|") {
 		cues = appendCues(cues, phrase[:start]+choice+" "+rest)

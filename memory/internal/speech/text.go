@@ -50,10 +50,11 @@ func isOpening(paragraph string) bool {
 
 // CutListMarker removes a leading "- " or "1. ".
 func CutListMarker(line string) (item string, listed bool) {
-	marker, rest, ok := strings.Cut(line, " ")
+	end := max(0, strings.IndexFunc(line, unicode.IsSpace))
+	marker, rest := line[:end], line[end:]
 	number := strings.TrimRight(marker, ".)、")
 	isNumber := number != marker && number != "" && len(number) <= 3 && strings.Trim(number, "0123456789") == ""
-	if ok && (marker == "-" || marker == "*" || marker == "+" || marker == "•" || isNumber) {
+	if marker == "-" || marker == "*" || marker == "+" || marker == "•" || isNumber {
 		return strings.TrimSpace(rest), true
 	}
 	return line, false
