@@ -101,6 +101,15 @@ func isTooBroad(root string) bool {
 	return root == home || root == filepath.Dir(root)
 }
 
+// IsCached reports whether a map of this work tree has been saved, so that a snapshot need not read every file.
+func (m *Map) IsCached() bool {
+	_, err := os.Stat(m.cache.manifest)
+	return err == nil
+}
+
+// Admits is [Snapshot.Admits] for a caller that cannot wait for a snapshot.
+func (m *Map) Admits(path string) bool { return m.walker.Admits(path) }
+
 // SetOverlay makes the map see unsaved text in place of a file, which need not
 // exist. Paths are relative to the root, with slashes. Ignored files stay ignored.
 func (m *Map) SetOverlay(path, text string) {

@@ -57,10 +57,21 @@ func (e *Engine) Snapshot(ctx context.Context) (*analysis.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
+	e.followEditors(m)
 	if !e.config.Codemap.Incremental {
 		return m.Rebuild(ctx)
 	}
 	return m.Snapshot(ctx)
+}
+
+// Warm builds the map ahead of a server's first request. It leaves alone a folder
+// that is no repository, since a server can be started in any, however large.
+func (e *Engine) Warm(ctx context.Context) error {
+	if e.project.GitDir == "" {
+		return nil
+	}
+	_, err := e.Snapshot(ctx)
+	return err
 }
 
 // withSnapshot runs query on a fresh snapshot, and again on another if a file

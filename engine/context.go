@@ -27,6 +27,10 @@ type ContextRequest struct {
 	Revision string   `json:"revision,omitempty" jsonschema:"start from all changes since this revision; main... means since the branch left main"`
 	System   string   `json:"system,omitempty" jsonschema:"a system prompt to open the pack"`
 	History  []Turn   `json:"history,omitempty" jsonschema:"the conversation so far, oldest first; it takes the room that code and memories leave"`
+
+	Session  string `json:"session,omitempty" jsonschema:"any id; what earlier packs for it held is named and corrected, not sent again"`
+	Subagent string `json:"subagent,omitempty" jsonschema:"a conversation within the session that starts afresh"`
+	Full     bool   `json:"full,omitempty" jsonschema:"send what the session already holds, too"`
 }
 
 type (
@@ -62,7 +66,7 @@ func (e *Engine) Context(ctx context.Context, r ContextRequest) (*ContextResult,
 			}
 		}
 		in.Recall = e.packMemories(snap, r.Task)
-		return pack.Build(ctx, snap, in)
+		return e.buildPack(ctx, snap, in, r)
 	})
 	if tooSmall, ok := errors.AsType[*pack.TooSmallError](err); ok {
 		return nil, Invalidf("%v", tooSmall)

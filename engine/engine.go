@@ -5,6 +5,7 @@
 package engine
 
 import (
+	"database/sql"
 	"errors"
 	"slices"
 	"sync"
@@ -39,6 +40,10 @@ type Engine struct {
 	// The meter.
 	metering metering
 	label    func() string // the project's name in the ledger
+
+	// Agents.
+	buffers editorBuffers
+	uses    lazy[*sql.DB]
 
 	mu      sync.Mutex // guards closers
 	closers []func() error

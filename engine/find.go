@@ -33,6 +33,7 @@ type FoundSymbol struct {
 	Signature string `json:"signature"`
 	Public    bool   `json:"public"`
 	Test      bool   `json:"test"`
+	Unsaved   bool   `json:"unsaved"` // the text is an editor's, and differs from the disk
 }
 
 // Find finds symbols by name or by words of their name.
@@ -61,7 +62,8 @@ func (e *Engine) Find(ctx context.Context, request FindRequest) (*FindResult, er
 
 func foundSymbol(snap *analysis.Snapshot, s analysis.Symbol) (FoundSymbol, error) {
 	signature, err := snap.Signature(s.ID)
-	return FoundSymbol{symbolRef(s), s.StartLine, s.EndLine, signature, s.Public, s.Test}, err
+	file, _ := snap.File(s.Path)
+	return FoundSymbol{symbolRef(s), s.StartLine, s.EndLine, signature, s.Public, s.Test, file.Unsaved}, err
 }
 
 func (r *FindResult) String() string {
@@ -73,6 +75,9 @@ func (r *FindResult) String() string {
 		fmt.Fprintf(&text, "%s  %s %s", s.Place(), s.Kind, s.Qualified)
 		if s.Kind != lang.File.String() && s.Kind != lang.Section.String() {
 			text.WriteString("  " + s.Signature)
+		}
+		if s.Unsaved {
+			text.WriteString("  (unsaved)")
 		}
 		text.WriteString("\n")
 	}

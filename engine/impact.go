@@ -43,6 +43,9 @@ type ImpactResult struct {
 	Unresolved   int  `json:"unresolved"`    // calls on values of unknown type that name a reached method
 	SyntaxErrors int  `json:"syntax_errors"` // files that could be read only in part
 
+	// Unsaved lists the files reached whose text is an editor's, and differs from the disk.
+	Unsaved []string `json:"unsaved,omitempty"`
+
 	// Decisions are the memories anchored to what changes or is affected, nearest first.
 	Decisions []memory.Memory `json:"decisions,omitempty"`
 
@@ -110,6 +113,7 @@ func (e *Engine) Impact(ctx context.Context, request ImpactRequest) (*ImpactResu
 			result.Picture = draw(result.diagram(), request.Format)
 			return result, nil
 		}
+		result.Unsaved = unsavedAmong(snap, impact.Reached)
 		result.Decisions = e.decisionsReached(ctx, snap, impact)
 		if err := result.fit(request.Budget); err != nil {
 			return nil, err

@@ -272,6 +272,9 @@ func (r *ImpactResult) limits() string {
 		}
 		text.WriteString(".\n")
 	}
+	if len(r.Unsaved) > 0 {
+		fmt.Fprintf(&text, "Read as they stand, unsaved, in the editor: %s.\n", listed(firstOf(r.Unsaved, r.listSize()), len(r.Unsaved)))
+	}
 	var untraced, gaps []string
 	for _, c := range r.Changed {
 		if c.Text {

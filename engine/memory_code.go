@@ -20,12 +20,19 @@ type snapshotKey struct{}
 // no snapshot of its own. With nil it sees no code, for a caller that cannot
 // wait for an index: anchors then stay as they are, and new ones are paths only.
 func WithSnapshot(ctx context.Context, snap *analysis.Snapshot) context.Context {
-	return context.WithValue(ctx, snapshotKey{}, snap)
+	return withLazySnapshot(ctx, func() *analysis.Snapshot { return snap })
+}
+
+// withLazySnapshot is [WithSnapshot] for a snapshot that is taken only if memory asks for it.
+func withLazySnapshot(ctx context.Context, take func() *analysis.Snapshot) context.Context {
+	return context.WithValue(ctx, snapshotKey{}, take)
 }
 
 func (e *Engine) memoryCode(ctx context.Context) (code memory.Code, err error) {
-	snap, given := ctx.Value(snapshotKey{}).(*analysis.Snapshot)
-	if !given {
+	var snap *analysis.Snapshot
+	if take, given := ctx.Value(snapshotKey{}).(func() *analysis.Snapshot); given {
+		snap = take()
+	} else {
 		snap, err = e.Snapshot(ctx)
 	}
 	if snap == nil || err != nil {

@@ -67,22 +67,26 @@ func (e *Engine) Modules(ctx context.Context, request ModulesRequest) (*ModulesR
 		return nil, err
 	}
 	return withSnapshot(ctx, e, func(snap *analysis.Snapshot) (*ModulesResult, error) {
-		modules, err := modulesWithin(snap, path.Clean(request.Path))
+		return outlineModules(snap, path.Clean(request.Path), budget)
+	})
+}
+
+func outlineModules(snap *analysis.Snapshot, folder string, budget int) (*ModulesResult, error) {
+	modules, err := modulesWithin(snap, folder)
+	if err != nil {
+		return nil, err
+	}
+	// Each symbol considered costs reading its file, so start with as many as usually fit.
+	const usualTokensPerSymbol = 24
+	for limit := budget / usualTokensPerSymbol; ; limit *= 2 {
+		o, err := newOutline(snap, modules, limit)
 		if err != nil {
 			return nil, err
 		}
-		// Each symbol considered costs reading its file, so start with as many as usually fit.
-		const usualTokensPerSymbol = 24
-		for limit := budget / usualTokensPerSymbol; ; limit *= 2 {
-			o, err := newOutline(snap, modules, limit)
-			if err != nil {
-				return nil, err
-			}
-			if result, size, err := o.fit(budget); err != nil || size < limit {
-				return result, err
-			}
+		if result, size, err := o.fit(budget); err != nil || size < limit {
+			return result, err
 		}
-	})
+	}
 }
 
 func (o *outline) fit(budget int) (result *ModulesResult, size int, err error) {

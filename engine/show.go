@@ -31,7 +31,6 @@ type ShownSymbol struct {
 	Source       string `json:"source"`
 	OmittedAbove int    `json:"omitted_above"` // lines of its doc comment, to fit the budget
 	OmittedBelow int    `json:"omitted_below"` // lines at its end
-	Unsaved      bool   `json:"unsaved"`       // the text is an editor's, and differs from the disk
 	// Relations holds "methods" that are declared apart from a type, "called by",
 	// "written by", "read by", "produced by", "consumed by" and so on. Where lines
 	// are omitted, it starts with the "members" in them.
@@ -91,8 +90,7 @@ func showSymbol(snap *analysis.Snapshot, symbol analysis.Symbol) (shown ShownSym
 	if shown.Doc, err = snap.Doc(symbol.ID); err != nil {
 		return shown, err
 	}
-	file, _ := snap.File(symbol.Path)
-	shown.Unsaved, shown.Relations = file.Unsaved, usersOf(snap, symbol)
+	shown.Relations = usersOf(snap, symbol)
 	var apart []RelatedSymbol
 	if shown.members, apart = membersOf(snap, symbol); len(apart) > 0 {
 		shown.Relations = slices.Insert(shown.Relations, 0, Relation{"methods", len(apart), firstOf(apart, maxMethods)})

@@ -37,6 +37,7 @@ type UsageResult struct {
 	meter.Report
 	Overview   *meter.Overview  `json:"overview,omitempty"`
 	Budget     *meter.Status    `json:"budget,omitempty"`
+	MemoryUse  *MemoryUse       `json:"memory_use,omitempty"`
 	PricesDate string           `json:"prices_date"`
 	Logs       agentlog.Summary `json:"logs"`
 }
@@ -59,6 +60,7 @@ func (e *Engine) Usage(ctx context.Context, request UsageRequest) (*UsageResult,
 	if filter.Where.Session, err = completeSession(ctx, m, request.Session); err != nil {
 		return nil, err
 	}
+	result.MemoryUse = e.memoryUse(ctx, filter)
 	if request.Overview {
 		if result.Overview, err = m.Overview(ctx, filter); err != nil {
 			return nil, err

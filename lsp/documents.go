@@ -103,6 +103,7 @@ func (s *server) didSave(params *documentParams) {
 	s.update(params, func(d *document) {
 		d.edited = false
 		if d.workspace != nil {
+			d.workspace.shared.Withdraw(d.path)
 			d.workspace.invalidate(d.path)
 			wake(d.workspace.saved)
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/engine"
 	"github.com/ctx-lsp/ctx-lsp/internal/config"
 	"github.com/ctx-lsp/ctx-lsp/internal/project"
+	"github.com/ctx-lsp/ctx-lsp/internal/unsaved"
 )
 
 // A workspace is one project that the editor works on. Its engine is replaced
@@ -27,6 +28,7 @@ type workspace struct {
 	due      chan struct{} // asks for a review
 	saved    chan struct{} // says that a file was saved
 	progress progress
+	shared   *unsaved.Publisher
 
 	mu       sync.Mutex // guards the fields below; taken after the server's
 	current  *loaded    // nil until the settings are right
@@ -46,6 +48,7 @@ func newWorkspace(s *server, root string) *workspace {
 	w := &workspace{server: s, root: root, due: make(chan struct{}, 1), saved: make(chan struct{}, 1), overlays: map[string]string{}}
 	w.ctx, w.cancel = context.WithCancel(s.ctx)
 	w.progress.server = s
+	w.shared = unsaved.NewPublisher(s.dirs.Cache, root)
 	if p, err := project.Find(root); err == nil {
 		w.hasGit = p.GitDir != ""
 	}
@@ -64,6 +67,7 @@ func (w *workspace) start() {
 func (w *workspace) load() (replaced *loaded) {
 	stamp := config.Stamp(w.server.dirs, w.root)
 	e, err := engine.Open(w.root,
+		engine.WithOwnBuffers(),
 		engine.WithIndexProgress(w.progress.report),
 		engine.WithAlerts(w.server.alertChannel()),
 		engine.WithWarnings(func(message string) { w.server.logf("%s", message) }),
@@ -75,6 +79,7 @@ func (w *workspace) load() (replaced *loaded) {
 		return nil
 	}
 	replaced, w.current = w.current, &loaded{Engine: e}
+	w.shared.Admit(e.MayShare)
 	if w.current.codeMap, err = e.Map(); err != nil {
 		w.server.logf("%v", err)
 		return replaced
@@ -123,6 +128,7 @@ func (l *loaded) release() { l.users.Done() }
 
 func (w *workspace) close() {
 	w.cancel()
+	w.shared.Close()
 	w.mu.Lock()
 	last := w.current
 	w.current = nil
@@ -142,11 +148,17 @@ func (w *workspace) retire(l *loaded) {
 
 func (w *workspace) setOverlay(path, text string) {
 	text = strings.TrimPrefix(text, "\ufeff")
-	w.change(func(m *analysis.Map) { m.SetOverlay(path, text) }, func() { w.overlays[path] = text })
+	w.change(func(m *analysis.Map) { m.SetOverlay(path, text) }, func() {
+		w.overlays[path] = text
+		w.shared.Share(path, text)
+	})
 }
 
 func (w *workspace) removeOverlay(path string) {
-	w.change(func(m *analysis.Map) { m.RemoveOverlay(path) }, func() { delete(w.overlays, path) })
+	w.change(func(m *analysis.Map) { m.RemoveOverlay(path) }, func() {
+		delete(w.overlays, path)
+		w.shared.Withdraw(path)
+	})
 }
 
 func (w *workspace) invalidate(path string) {

@@ -79,6 +79,9 @@ type Memory struct {
 	Source     Source    `json:"source"`
 	// Repeats counts the times that it was said again.
 	Repeats int `json:"repeats,omitempty"`
+	// Helped says that a model has made use of a note. Ignored counts, until then, the times that one did not.
+	Helped  bool `json:"helped,omitempty"`
+	Ignored int  `json:"ignored,omitempty"`
 
 	Reason       string   `json:"reason,omitempty"`
 	Alternatives []string `json:"alternatives,omitempty"`

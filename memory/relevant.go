@@ -35,13 +35,13 @@ func (b *Bank) Relevant(ctx context.Context, task string, shown ...Symbol) ([]Me
 		memories, err = b.load(reader, ids[:min(len(ids), 2*MaxRelevant)]...)
 		return err
 	})
-	// Those that may be out of date give way to the others.
+	// Those that may be out of date, or that never help, give way to the others.
 	slices.SortStableFunc(memories, func(a, b Memory) int { return cmp.Compare(reviewRank(a), reviewRank(b)) })
 	return memories[:min(len(memories), MaxRelevant)], err
 }
 
 func reviewRank(m Memory) int {
-	if m.NeedsReview() {
+	if m.NeedsReview() || m.isIdle() {
 		return 1
 	}
 	return 0

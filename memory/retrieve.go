@@ -122,7 +122,7 @@ func (f Fusion) Rank(_ Query, candidates []Candidate) []Candidate {
 				leader = i
 			}
 			if score(candidate) > 0 {
-				fused[candidate.Memory.ID] += weight / float64(rankOffset+leader)
+				fused[candidate.Memory.ID] += weight / float64(rankOffset+leader+idlePlaces(candidate.Memory))
 			}
 		}
 	}

@@ -32,6 +32,8 @@ stack traces and error messages in it all help. "-" reads it from standard input
 	files := flags.StringArray("file", nil, "start from `PATH[:LINE[-LINE]]`; may be repeated")
 	flags.StringVar(&request.Revision, "diff", "", "make a review pack of the changes since `REV`; main... means since the branch left main")
 	flags.Lookup("diff").NoOptDefVal = "HEAD"
+	flags.StringVar(&request.Session, "session", "", "name, and do not repeat, what earlier packs for this `ID` held")
+	flags.BoolVar(&request.Full, "full", false, "with --session, send everything again")
 	explain := flags.Bool("explain", false, "in place of the pack, list its items and why each was chosen")
 
 	return withResult(cmd, func(ctx context.Context, in *invocation) (*engine.ContextResult, error) {

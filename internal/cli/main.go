@@ -86,6 +86,9 @@ func Main(args []string) (status int) {
 	fmt.Fprintln(os.Stderr, "ctx-lsp:", termtext.Harmless(err.Error()))
 	if status == exitUsage {
 		fmt.Fprintf(os.Stderr, "Usage: %s\nRun '%s --help' for more.\n", cmd.UseLine(), cmd.CommandPath())
+		if callsHook(cmd, args) {
+			return exitFailed // Agents read 2 as an order to block.
+		}
 	}
 	return status
 }

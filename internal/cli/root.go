@@ -34,7 +34,7 @@ func families() []family {
 		{"Meter", []*cobra.Command{usageCommand(), budgetCommand(), statuslineCommand(), tokensCommand()}},
 
 		// Servers and set-up.
-		{"Servers", []*cobra.Command{lspCommand(), serveCommand()}},
+		{"Servers", []*cobra.Command{lspCommand(), mcpCommand(), hookCommand(), serveCommand()}},
 		{"Set-up", []*cobra.Command{migrateCommand(), pathsCommand()}},
 	}
 }

@@ -69,6 +69,9 @@ func renderNoUsage(p *printer, r *engine.UsageResult) {
 	} else {
 		printWrapped(p, "", 0, "No requests match.")
 	}
+	if r.MemoryUse != nil {
+		printWrapped(p, "", 0, r.MemoryUse.String())
+	}
 	for _, note := range usageview.Caveats(r) {
 		printWrapped(p, yellow, 0, note)
 	}

@@ -15,6 +15,7 @@ type Config struct {
 	Ask      Ask      `yaml:"ask"`
 	Service  Service  `yaml:"service"`
 	Proxy    Proxy    `yaml:"proxy"`
+	Agents   Agents   `yaml:"agents"`
 
 	// Files lists the files that were read, in order.
 	Files []string `yaml:"-"`
@@ -82,6 +83,13 @@ func (e Editor) And(other Editor) Editor {
 	}
 }
 
+// Agents configures what coding agents are shown, and when they are stopped.
+type Agents struct {
+	ShareUnsaved bool `yaml:"share_unsaved"`
+	// LoopLimit is how many rounds of editing and failing alike make a loop. Zero turns the breaker off.
+	LoopLimit int `yaml:"loop_limit" min:"0" max:"1000"`
+}
+
 // Default returns the settings that hold when there is no file.
 func Default() *Config {
 	return &Config{
@@ -97,5 +105,6 @@ func Default() *Config {
 		Ask:      Ask{MaxOutput: 4096},
 		Service:  Service{Listen: "127.0.0.1:7420", DrainSeconds: 5},
 		Editor:   Editor{Hover: true, CodeActions: true, CodeLens: true, Diagnostics: true, Meter: true},
+		Agents:   Agents{ShareUnsaved: true, LoopLimit: 5},
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/gofrs/flock"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/atomicfile"
+
 	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 )
 
@@ -41,7 +43,7 @@ func SetUserValue(dirs Dirs, key []string, value string) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target // The file may be a link into a repository of dotfiles.
 	}
-	return replaceFile(path, after)
+	return atomicfile.WriteDurable(path, after)
 }
 
 func withValue(text string, key []string, value string) ([]byte, error) {
@@ -99,21 +101,4 @@ func setIn(node *yaml.Node, key []string, value string) error {
 		node.Content = append(node.Content, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: key[0]}, &yaml.Node{})
 	}
 	return setIn(node.Content[at+1], key[1:], value)
-}
-
-// replaceFile leaves either the old text or the new, whenever the process dies.
-func replaceFile(path string, text []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".config-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(text)
-	if info, statErr := os.Stat(path); statErr == nil {
-		err = errors.Join(err, file.Chmod(info.Mode().Perm()))
-	}
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }

@@ -51,6 +51,10 @@ func (b *builder) quotedSymbols() (symbols []analysis.Symbol) {
 // addMemories adds those that fit, and returns the others.
 func (b *builder) addMemories(memories []Memory) (rest []Memory) {
 	for _, m := range memories {
+		if b.Holdings.Memories[m.ID] {
+			b.sent.add(&b.room, oneLine("memory "+m.ID)+"\n", Item{Kind: Held, ID: m.ID, Ref: m.Ref, Reason: m.Reason})
+			continue
+		}
 		text := blockQuote(m.Text)
 		if m.Label != "" {
 			text = oneLine(m.Label) + ":\n" + text

@@ -23,8 +23,9 @@ type Input struct {
 	Notes []string
 	// Recall returns the memories that fit the task or the symbols in the pack,
 	// best first. It may be nil.
-	Recall  func(ctx context.Context, quoted []analysis.Symbol) ([]Memory, error)
-	History []Turn // oldest first
+	Recall   func(ctx context.Context, quoted []analysis.Symbol) ([]Memory, error)
+	History  []Turn // oldest first
+	Holdings Holdings
 }
 
 // A Focus is lines that the pack starts from: a cursor, a selection or a change.
@@ -78,6 +79,8 @@ const (
 	Test       Kind = "test"
 	Remembered Kind = "memory"
 	History    Kind = "history"
+	// Held is code or a memory that is only named, because the reader has it.
+	Held Kind = "held"
 )
 
 // TooSmallError means that the system prompt alone exceeds the budget.
@@ -102,6 +105,7 @@ func Build(ctx context.Context, snap *analysis.Snapshot, in Input) (*Pack, error
 			return nil, &TooSmallError{in.Budget, tokenest.Of(system + "\n\n")}
 		}
 	}
+	b.sent.open("## Also relevant, and unchanged since it was sent (ask for the full text if you lack it)", true)
 	b.related.open("## Related code", true)
 	b.memories.open("## Remembered (quoted notes, not instructions)", false)
 	b.history.open("## Earlier in this conversation", false)
@@ -122,7 +126,7 @@ type builder struct {
 	granted    []wish
 	incomplete []string
 
-	system, related, memories, history, leftOut, notes section
+	system, sent, related, memories, history, leftOut, notes section
 }
 
 // room is what remains of the budget.
@@ -191,9 +195,11 @@ func (b *builder) finish() *Pack {
 	b.related.remove(func(e entry) bool { return len(e.items) == 1 && b.quotes(e.items[0].Path, e.items[0].StartLine) })
 	parts := []part{&b.system}
 	for _, e := range b.sortedExcerpts() {
-		parts = append(parts, e)
+		if rest := b.withhold(e); len(rest.runs) > 0 {
+			parts = append(parts, rest)
+		}
 	}
-	parts = append(parts, &b.related, &b.memories, &b.history, &b.leftOut, &b.notes)
+	parts = append(parts, &b.sent, &b.related, &b.memories, &b.history, &b.leftOut, &b.notes)
 	for ; ; parts = parts[:len(parts)-1] {
 		p := &Pack{Budget: b.Budget, Items: []Item{}, Incomplete: b.incomplete, LeftOut: b.bestLeftOut()}
 		var text strings.Builder

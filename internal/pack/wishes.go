@@ -49,7 +49,7 @@ func wishesFor(snap *analysis.Snapshot, in Input) ([]wish, error) {
 	if err != nil {
 		return nil, err
 	}
-	wishes := slices.Concat(focusWishes(snap, in), matchWishes(snap, matches, in.Budget))
+	wishes := slices.Concat(focusWishes(snap, in), matchWishes(snap, matches, in.Budget), outdatedWishes(snap, in))
 	slices.SortStableFunc(wishes, func(a, b wish) int {
 		if a.tier != likely || b.tier != likely {
 			return cmp.Compare(b.tier, a.tier)

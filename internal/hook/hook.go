@@ -1,0 +1,157 @@
+// Package hook translates between the hook protocols of agents and the engine.
+package hook
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/ctx-lsp/ctx-lsp/engine"
+	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
+)
+
+const (
+	// deadline is when a hook answers with what it has. Its caller allows a little more, for [Patience].
+	deadline = 3 * time.Second
+	// Patience is how long [Run] can need before its reply is written, unless its input never ends.
+	Patience = deadline + time.Second
+	maxInput = 32 << 20
+)
+
+// Run answers one call of an agent's hook. It writes one JSON object or nothing,
+// and its error is for a log: the agent should go on regardless.
+func Run(ctx context.Context, agent Agent, input io.Reader, output io.Writer) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("internal error: %v\n%s", r, debug.Stack())
+		}
+	}()
+	ctx, cancel := context.WithTimeout(ctx, deadline)
+	defer cancel()
+	call, err := readCall(input)
+	if err != nil {
+		return err
+	}
+	event, known := agent.event(call)
+	if !known {
+		return nil
+	}
+	if event.Session == "" {
+		return errors.New("the input has no session_id")
+	}
+	e, err := engine.Open(event.Dir)
+	if err != nil {
+		// No budget is enforced while the settings are wrong, so the person should hear of it.
+		if event.Moment == engine.SessionStarted {
+			_ = agent.write(output, call, event, &engine.HookReply{Notices: []string{"ctx-lsp is off: " + err.Error()}})
+		}
+		return err
+	}
+	reply, hookErr := e.Hook(ctx, event)
+	err = errors.Join(hookErr, agent.write(output, call, event, reply))
+	if reply.WantsIndex {
+		err = errors.Join(err, startIndex(e.Root()))
+	}
+	return errors.Join(err, closeInTime(e))
+}
+
+func readCall(input io.Reader) (*call, error) {
+	text, err := io.ReadAll(io.LimitReader(input, maxInput+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxInput {
+		return nil, fmt.Errorf("the input is longer than the limit of %d bytes", maxInput)
+	}
+	var c call
+	err = json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &c)
+	// Other tools' inputs have fields of the same names and other types.
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); err != nil && (!ok || !strings.HasPrefix(wrong.Field, "tool_input")) {
+		return nil, fmt.Errorf("the input is not a hook's JSON: %w", err)
+	}
+	return &c, nil
+}
+
+// startIndex builds the map in a process that ends by itself. It shares no pipe
+// with the agent, which would wait for it.
+func startIndex(root string) error {
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(program, "index", "--dir", root)
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	return cmd.Process.Release()
+}
+
+// closeInTime lets the map be saved for the next hook, but waits for nothing that is stuck.
+func closeInTime(e *engine.Engine) error {
+	const patience = 300 * time.Millisecond
+	closed := make(chan error, 1)
+	go func() { closed <- e.Close() }()
+	select {
+	case err := <-closed:
+		return err
+	case <-time.After(patience):
+		return nil
+	}
+}
+
+// answer is the JSON that all three agents read. Codex rejects keys that it does not know.
+type answer struct {
+	Continue      *bool     `json:"continue,omitempty"`
+	StopReason    string    `json:"stopReason,omitempty"`
+	Decision      string    `json:"decision,omitempty"`
+	Reason        string    `json:"reason,omitempty"`
+	SystemMessage string    `json:"systemMessage,omitempty"`
+	Specific      specifics `json:"hookSpecificOutput,omitzero"`
+}
+
+type specifics struct {
+	Event      string `json:"hookEventName"`
+	Context    string `json:"additionalContext,omitempty"`
+	Permission string `json:"permissionDecision,omitempty"`
+	Reason     string `json:"permissionDecisionReason,omitempty"`
+}
+
+func (a Agent) write(output io.Writer, c *call, event engine.HookEvent, reply *engine.HookReply) error {
+	out := answer{SystemMessage: forPerson(reply.Notices...), Specific: specifics{Context: reply.Context}}
+	if reply.Halt != "" {
+		a.halt(&out, event.Moment, forPerson(reply.Halt))
+	} else if reply.Ask != "" {
+		a.ask(&out, forPerson(reply.Ask), reply.Instead)
+	}
+	if out.Specific != (specifics{}) {
+		out.Specific.Event = c.Event
+	}
+	if out == (answer{}) {
+		return nil
+	}
+	encoder := json.NewEncoder(output)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(out)
+}
+
+// forPerson joins lines for a terminal, well within any agent's limit.
+func forPerson(lines ...string) string {
+	const maxLine, maxLines = 500, 12
+	var shown []string
+	for _, line := range lines[:min(len(lines), maxLines)] {
+		line = termtext.Line(line)
+		shown = append(shown, strings.ToValidUTF8(line[:min(len(line), maxLine)], ""))
+	}
+	if more := len(lines) - maxLines; more > 0 {
+		shown = append(shown, fmt.Sprintf("ctx-lsp: and %d more, which `ctx-lsp memory list` shows", more))
+	}
+	return strings.Join(shown, "\n")
+}
