@@ -50,13 +50,17 @@ func withResult[Result any](
 		if result == nil {
 			return err
 		}
-		if *asJSON {
-			return errors.Join(err, writeJSON(cmd.OutOrStdout(), result))
-		}
-		p := newPrinter(cmd.OutOrStdout())
-		render(p, result)
-		return errors.Join(err, p.Flush())
+		return errors.Join(err, printResult(cmd, *asJSON, result, render))
 	})
+}
+
+func printResult[Result any](cmd *cobra.Command, asJSON bool, result *Result, render func(*printer, *Result)) error {
+	if asJSON {
+		return writeJSON(cmd.OutOrStdout(), result)
+	}
+	p := newPrinter(cmd.OutOrStdout())
+	render(p, result)
+	return p.Flush()
 }
 
 // writeJSON writes value and a line end, indented only for a terminal.

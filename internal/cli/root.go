@@ -35,7 +35,7 @@ func families() []family {
 
 		// Servers and set-up.
 		{"Servers", []*cobra.Command{lspCommand(), mcpCommand(), hookCommand(), serveCommand()}},
-		{"Set-up", []*cobra.Command{migrateCommand(), pathsCommand()}},
+		{"Set-up", []*cobra.Command{setupCommand(), doctorCommand(), migrateCommand(), pathsCommand()}},
 	}
 }
 
