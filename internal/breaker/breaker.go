@@ -83,7 +83,8 @@ func (b *Breaker) Fail(command string, failure Failure, now time.Time, limit int
 func (b *Breaker) streak(command string, names, manner uint64, now time.Time) *streak {
 	found := &streak{Names: names, Manner: manner, Since: now}
 	if i := slices.IndexFunc(b.Streaks, func(s *streak) bool { return s.Names == names && s.Manner == manner }); i >= 0 {
-		found, b.Streaks = b.Streaks[i], slices.Delete(b.Streaks, i, i+1)
+		found = b.Streaks[i]
+		b.Streaks = slices.Delete(b.Streaks, i, i+1)
 	}
 	if found.Command = command; found.Rounds == nil {
 		found.Rounds = map[string]int{}

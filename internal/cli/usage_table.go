@@ -69,9 +69,6 @@ func renderNoUsage(p *printer, r *engine.UsageResult) {
 	} else {
 		printWrapped(p, "", 0, "No requests match.")
 	}
-	if r.MemoryUse != nil {
-		printWrapped(p, "", 0, r.MemoryUse.String())
-	}
 	for _, note := range usageview.Caveats(r) {
 		printWrapped(p, yellow, 0, note)
 	}
@@ -79,6 +76,9 @@ func renderNoUsage(p *printer, r *engine.UsageResult) {
 
 func renderUsageNotes(p *printer, r *engine.UsageResult) {
 	p.Printf("\n")
+	if r.MemoryUse != nil {
+		printWrapped(p, "", 0, r.MemoryUse.String())
+	}
 	for _, note := range usageview.Caveats(r) {
 		printWrapped(p, yellow, 0, note)
 	}

@@ -170,7 +170,7 @@ func (n node) makeRoom(closing *hujson.Extra, last *hujson.Value, value any) (be
 		added.AfterExtra = hujson.Extra{} // This is how a trailing comma is kept.
 	}
 	if inline {
-		return hujson.Extra(" "), added
+		return nil, added
 	}
 	if *closing = space; !bytes.ContainsRune(space, '\n') {
 		*closing = hujson.Extra(n.newline + strings.Repeat(n.indent, n.depth))
@@ -228,11 +228,18 @@ func (n node) remove(i int) {
 	next := closing
 	if i+1 < len(starts) {
 		next = &starts[i+1].BeforeExtra
-	} else if i > 0 && values[i].AfterExtra == nil {
-		*closing, values[i-1].AfterExtra = slices.Concat(values[i-1].AfterExtra, *closing), nil
 	}
 	comments, space := splitExtra(starts[i].BeforeExtra)
-	if bytes.Contains(comments, []byte("//")) && !bytes.HasPrefix(bytes.TrimLeft(*next, " \t\r"), []byte("\n")) {
+	if next == closing && i > 0 {
+		// The entry before becomes the last, with a trailing comma only if this one had one.
+		if last := values[i-1]; values[i].AfterExtra == nil {
+			comments, last.AfterExtra = slices.Concat(last.AfterExtra, comments), nil
+		} else if last.AfterExtra == nil {
+			last.AfterExtra = hujson.Extra{}
+		}
+	}
+	lastLine := comments[bytes.LastIndexByte(comments, '\n')+1:]
+	if bytes.Contains(lastLine, []byte("//")) && !bytes.HasPrefix(bytes.TrimLeft(*next, " \t\r"), []byte("\n")) {
 		comments = slices.Concat(comments, space) // or the comment would swallow what follows
 	}
 	if *next = slices.Concat(comments, *next); len(starts) == 1 && len(bytes.TrimSpace(*next)) == 0 {

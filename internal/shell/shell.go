@@ -11,7 +11,7 @@ import (
 )
 
 // maxScript bounds the bytes that are parsed, and with them the depth of nesting.
-const maxScript = 256 << 10
+const maxScript = 128 << 10
 
 // A Command is one program with its arguments.
 type Command struct {
@@ -157,9 +157,8 @@ func (c Command) IsCheck() bool {
 
 // Quote makes a text one word of a command line.
 func Quote(word string) string {
-	quoted, err := syntax.Quote(word, syntax.LangPOSIX)
-	if err != nil {
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	if quoted, err := syntax.Quote(word, syntax.LangPOSIX); err == nil && quoted == word {
+		return word
 	}
-	return quoted
+	return "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
 }
