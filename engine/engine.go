@@ -35,7 +35,8 @@ type Engine struct {
 	progress func(done, total int)
 
 	// Memory.
-	bank lazy[*memory.Bank]
+	bank  lazy[*memory.Bank]
+	store lazy[memoryStore]
 
 	// The meter.
 	metering metering

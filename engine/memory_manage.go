@@ -68,7 +68,15 @@ func (e *Engine) MemoryReject(ctx context.Context, r MemoryRequest) (*MemoryResu
 
 // MemoryForget erases a memory, and brings back what it superseded.
 func (e *Engine) MemoryForget(ctx context.Context, r MemoryRequest) (*MemoryResult, error) {
-	return e.reviseMemory(ctx, r, (*memory.Bank).Forget)
+	result, err := e.reviseMemory(ctx, r, (*memory.Bank).Forget)
+	if err != nil {
+		return nil, err
+	}
+	store, err := e.openStore(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return result, store.forgetOriginals(ctx, result.Memory.ID, e.identity().Former)
 }
 
 func (e *Engine) reviseMemory(

@@ -53,6 +53,10 @@ type memoryStore struct {
 }
 
 func (e *Engine) openStore(ctx context.Context) (memoryStore, error) {
+	return e.store.get(func() (memoryStore, error) { return e.connectStore(ctx) })
+}
+
+func (e *Engine) connectStore(ctx context.Context) (memoryStore, error) {
 	if e.extensions.store != nil {
 		return memoryStore{Store: e.extensions.store}, nil
 	}
@@ -89,12 +93,27 @@ func (s memoryStore) project(identity string) string {
 	return identity
 }
 
-// adopt takes nothing away from a team: one member who points origin at a fork only gets a copy.
+// adopt takes nothing from other clones, which may still go by the former
+// identity: one that points origin at a fork gets a copy. A path has no other user.
 func (s memoryStore) adopt(ctx context.Context, bank *memory.Bank, former string) error {
-	if s.member != "" && strings.HasPrefix(former, "origin:") {
-		return bank.Inherit(ctx, former)
+	if strings.HasPrefix(former, "path:") {
+		return bank.Adopt(ctx, s.project(former))
 	}
-	return bank.Adopt(ctx, s.project(former))
+	return bank.Inherit(ctx, former)
+}
+
+// forgetOriginals erases what adopt copied a memory from, unless that is a team's.
+func (s memoryStore) forgetOriginals(ctx context.Context, id string, identities []string) error {
+	for _, former := range identities {
+		if s.member != "" && strings.HasPrefix(former, "origin:") {
+			continue
+		}
+		_, err := memory.New(s, memory.Options{Project: s.project(former), Owner: s.member}).Forget(ctx, id)
+		if _, absent := errors.AsType[*memory.NotFoundError](err); err != nil && !absent {
+			return err
+		}
+	}
+	return nil
 }
 
 // memberID reads the file at path, or fills it. The id is random because
