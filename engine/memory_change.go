@@ -10,6 +10,7 @@ import (
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 	"github.com/ctx-lsp/ctx-lsp/memory"
 )
 
@@ -45,8 +46,8 @@ func (e *Engine) ObserveChanges(ctx context.Context, _ ObserveChangesRequest) (*
 		}
 		summary, about := summarizeStructure(diff)
 		// With the branch in its name, going back to where the work began does not look like undoing it.
-		branch, _ := os.ReadFile(filepath.Join(e.project.GitDir, "HEAD"))
-		work := strings.Join([]string{commit, string(branch), e.Root()}, " ")
+		branch, _ := textfile.Read(filepath.Join(e.project.GitDir, "HEAD"), 1<<20)
+		work := strings.Join([]string{commit, branch, e.Root()}, " ")
 		record := withMemory[*memory.Written]
 		if summary == "" {
 			record = readMemory[*memory.Written]

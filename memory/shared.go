@@ -46,7 +46,7 @@ func (s *sharedFolder) scan(folder string, warn func(error)) (changed []string) 
 	files := map[string]sharedFile{}
 	if root, err := os.OpenRoot(folder); err == nil {
 		defer root.Close()
-		entries, err := fs.ReadDir(root.FS(), SharedFolder)
+		entries, err := listShared(root)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			warn(fmt.Errorf("cannot read shared decisions: %w", err))
 		}
@@ -76,6 +76,14 @@ func (s *sharedFolder) scan(folder string, warn func(error)) (changed []string) 
 		changed = append(changed, s.link()...)
 	}
 	return changed
+}
+
+// listShared looks before it opens, because opening a named pipe waits for a writer.
+func listShared(root *os.Root) ([]fs.DirEntry, error) {
+	if info, err := root.Stat(SharedFolder); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a folder", SharedFolder)
+	}
+	return fs.ReadDir(root.FS(), SharedFolder)
 }
 
 // link rebuilds replacedBy, and returns the memories that were or are in it.

@@ -11,7 +11,11 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 )
+
+// patience ends a git that waits forever, as it does when a file that it reads is a named pipe.
+var patience = time.Minute
 
 // Run runs a read-only git command in the work tree whose top is root, and
 // returns its output. Pass a revision that a user typed through [Resolve] first.
@@ -88,7 +92,9 @@ func run(ctx context.Context, root string, overrides []override, command string,
 func runInput(ctx context.Context, root string, overrides []override, input, command string, args ...string) ([]byte, error) {
 	// --work-tree beats core.worktree, which could point outside the project.
 	global := []string{"--no-pager", "--work-tree=.", command}
-	cmd := exec.CommandContext(ctx, "git", append(global, args...)...)
+	limited, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	cmd := exec.CommandContext(limited, "git", append(global, args...)...)
 	cmd.Dir = root
 	if input != "" {
 		cmd.Stdin = strings.NewReader(input)
@@ -100,6 +106,8 @@ func runInput(ctx context.Context, root string, overrides []override, input, com
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
+	case err != nil && limited.Err() != nil:
+		return nil, fmt.Errorf("git %s gave no answer in %v; see whether `git status` works in %s", command, patience, root)
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, fmt.Errorf("this needs git: %w", err)
 	case err != nil:

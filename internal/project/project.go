@@ -4,11 +4,12 @@ package project
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 )
 
 // Project is a tree of source files.
@@ -128,10 +129,25 @@ func gitDirs(root string) (gitDir, commonDir string) {
 	if target := readSmall(filepath.Join(gitDir, "commondir")); target != "" {
 		commonDir = follow(gitDir, target)
 	}
-	if !holdsAny(gitDir, "HEAD") || !holdsAny(commonDir, "HEAD") {
+	if !holdsAny(gitDir, "HEAD") || !holdsAny(commonDir, "HEAD") || belongsElsewhere(root, gitDir, commonDir) {
 		return "", ""
 	}
 	return gitDir, commonDir
+}
+
+// belongsElsewhere reports whether a git directory is another folder's. An archive
+// can bring a .git that points at one, and a diff would then quote that folder's code.
+func belongsElsewhere(root, gitDir, commonDir string) bool {
+	gitDir, commonDir = ResolveExisting(gitDir), ResolveExisting(commonDir)
+	if gitDir == commonDir {
+		return filepath.Base(gitDir) == ".git" && filepath.Dir(gitDir) != root
+	}
+	if filepath.Dir(filepath.Dir(gitDir)) != commonDir {
+		return true
+	}
+	// A work tree that was moved by hand is still noted under its old, vacant path.
+	owner := filepath.Dir(follow(gitDir, readSmall(filepath.Join(gitDir, "gitdir"))))
+	return ResolveExisting(owner) != root && holdsAny(owner, ".git")
 }
 
 func follow(base, target string) string {
@@ -142,16 +158,8 @@ func follow(base, target string) string {
 	return filepath.Join(base, target)
 }
 
-// readSmall returns the start of a regular file, or nothing if it cannot be read.
+// readSmall returns the text of one of git's small files, or nothing if it cannot be read.
 func readSmall(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	text, _ := io.ReadAll(io.LimitReader(f, 1<<20))
-	return strings.TrimPrefix(string(text), "\ufeff")
+	text, _ := textfile.Read(path, 16<<20)
+	return text
 }

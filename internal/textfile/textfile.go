@@ -2,6 +2,11 @@
 package textfile
 
 import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -10,4 +15,28 @@ import (
 func Decode(data []byte) string {
 	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(data))
 	return text
+}
+
+// ErrTooLarge is how [Read] refuses a file above its limit.
+var ErrTooLarge = errors.New("the file is too large")
+
+// Read decodes a file that someone else may have chosen. It opens no pipe or device, which
+// could block, and reads no more than the file's stated size, which files under /proc exceed.
+func Read(path string, limit int64) (string, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
+		return "", fmt.Errorf("%s is not a regular file", path)
+	case info.Size() > limit:
+		return "", fmt.Errorf("%s: %w", path, ErrTooLarge)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, info.Size()))
+	return Decode(data), err
 }

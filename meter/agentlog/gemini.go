@@ -1,11 +1,11 @@
 package agentlog
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
 
@@ -37,8 +37,8 @@ func newGeminiLog(path string) *geminiLog {
 		g.Session, chats = filepath.Base(chats), filepath.Dir(chats)
 	}
 	g.Dir = filepath.Base(filepath.Dir(chats))
-	if root, err := os.ReadFile(filepath.Join(filepath.Dir(chats), ".project_root")); err == nil && len(root) < maxLabel {
-		g.Dir = strings.TrimSpace(string(root))
+	if root, err := textfile.Read(filepath.Join(filepath.Dir(chats), ".project_root"), maxLabel-1); err == nil {
+		g.Dir = strings.TrimSpace(root)
 	}
 	return g
 }

@@ -47,10 +47,16 @@ type candidate struct {
 	phase  lang.Fit // the worst of the fits that are decided
 }
 
+// maxOverloads keeps the choice, which compares each with each, quick. Test libraries reach about 100.
+const maxOverloads = 512
+
 // chooseOverload returns the method that a call means, or several when too
 // little is known of the arguments. As in Java, a call needs no boxing if it can,
 // then no variable argument list, and of what is left the most specific wins.
 func (l *linker) chooseOverload(hits []hit, call site) []hit {
+	if len(hits) > maxOverloads {
+		return hits[:2] // more than one, so that they count as guesses
+	}
 	count := len(call.args())
 	byCount := keep(hits, func(h hit) bool {
 		signature := l.eval(h.site(h.def().Type))

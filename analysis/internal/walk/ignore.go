@@ -1,7 +1,8 @@
 package walk
 
 import (
-	"os"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,6 +13,8 @@ import (
 
 // OwnIgnoreFile holds rules in git's syntax that only ctx-lsp follows.
 const OwnIgnoreFile = ".ctx-lspignore"
+
+const maxIgnoreFileSize = 1 << 20
 
 // rules are the patterns of one ignore file, and those that it overrides.
 type rules struct {
@@ -28,18 +31,20 @@ type pattern struct {
 	anchored           bool // it matches a path, not a name
 }
 
-func (r *rules) with(dir, file string) *rules {
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return r
+// with adds the rules of a file. As in git, one that cannot be read has none.
+// One that is too large is an error: what it ignores must stay out of packs.
+func (r *rules) with(dir, file string) (*rules, error) {
+	text, err := textfile.Read(file, maxIgnoreFileSize)
+	if errors.Is(err, textfile.ErrTooLarge) {
+		return r, fmt.Errorf("%s is larger than %d MiB, the limit for ignore rules", file, maxIgnoreFileSize>>20)
 	}
 	inner := &rules{dir: dir, outer: r}
-	for line := range strings.Lines(textfile.Decode(data)) {
+	for line := range strings.Lines(text) {
 		if p, ok := parsePattern(line); ok {
 			inner.patterns = append(inner.patterns, p)
 		}
 	}
-	return inner
+	return inner, nil
 }
 
 func parsePattern(line string) (pattern, bool) {

@@ -3,6 +3,7 @@
 package walk
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -60,6 +61,7 @@ type walk struct {
 
 	mu   sync.Mutex
 	tree Tree
+	err  error
 }
 
 // Walk lists the tree.
@@ -68,8 +70,15 @@ func (w Walker) Walk(ctx context.Context) (*Tree, error) {
 		return nil, err
 	}
 	run := &walk{Walker: w, ctx: ctx, helpers: make(chan struct{}, runtime.GOMAXPROCS(0))}
-	run.folder("", w.rootRules())
+	rules, err := w.rootRules()
+	if err != nil {
+		return nil, err
+	}
+	run.folder("", rules)
 	run.running.Wait()
+	if run.err != nil {
+		return nil, run.err
+	}
 	if run.count.Load() > MaxFiles {
 		return nil, fmt.Errorf("%s holds over %d files; run this inside one project, or list folders to leave out in %s",
 			w.Root, MaxFiles, OwnIgnoreFile)
@@ -85,7 +94,7 @@ func (w *walk) folder(dir string, rules *rules) {
 		return
 	}
 	var found Tree
-	entries, rules, reason := w.enter(dir, rules)
+	entries, rules, reason, err := w.enter(dir, rules)
 	if reason != Kept {
 		found.Skipped = append(found.Skipped, Skip{dir, reason})
 	}
@@ -111,6 +120,7 @@ func (w *walk) folder(dir string, rules *rules) {
 	w.count.Add(int64(len(entries)))
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.err = cmp.Or(w.err, err)
 	w.tree.Files = append(w.tree.Files, found.Files...)
 	w.tree.Skipped = append(w.tree.Skipped, found.Skipped...)
 }
@@ -128,10 +138,10 @@ func (w *walk) descend(dir string, rules *rules) {
 }
 
 // enter returns a folder's entries and the rules that hold in it, or a reason to stay out.
-func (w Walker) enter(dir string, outer *rules) ([]fs.DirEntry, *rules, Reason) {
+func (w Walker) enter(dir string, outer *rules) ([]fs.DirEntry, *rules, Reason, error) {
 	entries, err := os.ReadDir(w.abs(dir))
 	if err != nil {
-		return nil, outer, Unreadable
+		return nil, outer, Unreadable, nil
 	}
 	rules := outer
 	var ignoreFiles []string
@@ -143,23 +153,26 @@ func (w Walker) enter(dir string, outer *rules) ([]fs.DirEntry, *rules, Reason) 
 			ignoreFiles = append(ignoreFiles, name)
 		case dir == "":
 		case name == ".git":
-			return nil, outer, OtherProject
+			return nil, outer, OtherProject, nil
 		case name == "pyvenv.cfg" || name == "conda-meta" || name == "CACHEDIR.TAG":
-			return nil, outer, Dependency
+			return nil, outer, Dependency, nil
 		}
 	}
 	for _, name := range ignoreFiles {
-		rules = rules.with(dir, w.abs(dir+name))
+		if rules, err = rules.with(dir, w.abs(dir+name)); err != nil {
+			return nil, outer, TooLarge, err
+		}
 	}
-	return entries, rules, Kept
+	return entries, rules, Kept, nil
 }
 
-func (w Walker) rootRules() *rules {
-	var rules *rules
+func (w Walker) rootRules() (rules *rules, err error) {
 	for _, file := range w.IgnoreFiles {
-		rules = rules.with("", file)
+		if rules, err = rules.with("", file); err != nil {
+			return nil, err
+		}
 	}
-	return rules
+	return rules, nil
 }
 
 // Admits reports whether a walk would list a regular file at this path, which need not exist.
@@ -167,10 +180,13 @@ func (w Walker) Admits(path string) bool {
 	if !fs.ValidPath(path) || slices.Contains(strings.Split(path, "/"), ".git") {
 		return false
 	}
-	rules, dir := w.rootRules(), ""
-	for {
+	rules, err := w.rootRules()
+	if err != nil {
+		return false
+	}
+	for dir := ""; ; {
 		var reason Reason
-		if _, rules, reason = w.enter(dir, rules); reason != Kept && reason != Unreadable {
+		if _, rules, reason, err = w.enter(dir, rules); err != nil || reason != Kept && reason != Unreadable {
 			return false
 		}
 		name, _, isFolder := strings.Cut(path[len(dir):], "/")
