@@ -11,7 +11,6 @@ import (
 	"unicode"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
-	"github.com/ctx-lsp/ctx-lsp/internal/spelling"
 	"github.com/ctx-lsp/ctx-lsp/internal/terms"
 )
 
@@ -101,33 +100,6 @@ func (s *Snapshot) Resolve(name string) (Symbol, error) {
 		return Symbol{}, s.notInMap(file)
 	}
 	return Symbol{}, &NotFoundError{name, s.similar(name)}
-}
-
-// similar looks for the name, then for its last part alone, and then for a slip of the pen.
-func (s *Snapshot) similar(name string) []Symbol {
-	const suggestions = 5
-	bare := parseName(name).name
-	for _, query := range []string{name, bare} {
-		if found := s.Find(query, suggestions); len(found) > 0 {
-			return found
-		}
-	}
-	var names []string
-	for _, f := range s.files {
-		for _, def := range f.visible() {
-			other := f.facts.Text(def.Name)
-			if f.Language != nil && max(len(other)-len(bare), len(bare)-len(other)) <= 2 && sharesAnEnd(other, bare) {
-				names = append(names, other)
-			}
-		}
-	}
-	nearest, _ := spelling.Nearest(bare, names)
-	found := s.Named(nearest)
-	return found[:min(len(found), suggestions)]
-}
-
-func sharesAnEnd(a, b string) bool {
-	return a != "" && b != "" && (lower(a[0]) == lower(b[0]) || lower(a[len(a)-1]) == lower(b[len(b)-1]))
 }
 
 // Named returns the symbols that a name, qualified or not, means. Of spellings

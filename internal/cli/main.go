@@ -110,6 +110,9 @@ func prepare(cmd *cobra.Command, started *bool) {
 	if cmd.HasSubCommands() && (cmd.Args == nil || cmd.RunE == nil) {
 		cmd.Args = rejectUnknownCommand
 	}
+	if cmd.Args != nil {
+		cmd.Args = explainArguments(cmd.Args)
+	}
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		*started = true

@@ -54,6 +54,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 over budget.`,
 	root.PersistentFlags().StringP(dirFlag, "C", ".", "work on the project around `DIR`")
 	_ = root.MarkPersistentFlagDirname(dirFlag)
 	root.SetFlagErrorFunc(explainFlag)
+	root.SetUsageFunc(plainUsage(root.UsageFunc()))
 
 	cobra.EnableCommandSorting = false
 	for _, f := range families() {

@@ -131,14 +131,14 @@ func createPrivate(path string) error {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return fmt.Errorf("cannot create the data directory: %w", err)
+		return fmt.Errorf("cannot create the data directory (XDG_DATA_HOME moves it): %w", err)
 	}
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if errors.Is(err, fs.ErrExist) {
 		return nil
 	}
 	if err != nil {
-		return fmt.Errorf("cannot create the database: %w", err)
+		return fmt.Errorf("cannot create the database (XDG_DATA_HOME moves it): %w", err)
 	}
 	return file.Close()
 }

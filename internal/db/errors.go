@@ -54,8 +54,12 @@ func Explain(path string, err error) error {
 
 // resultCode returns SQLite's primary result code, or 0 for any other error.
 func resultCode(err error) int {
-	if failure, ok := errors.AsType[*driver.Error](err); ok {
-		return failure.Code() & 0xff
+	failure, ok := errors.AsType[*driver.Error](err)
+	switch {
+	case !ok:
+		return 0
+	case failure.Code() == sqlite.SQLITE_IOERR_SHMSIZE: // The side file could not grow.
+		return sqlite.SQLITE_FULL
 	}
-	return 0
+	return failure.Code() & 0xff
 }
