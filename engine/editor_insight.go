@@ -94,8 +94,8 @@ func (e *Engine) Lenses(ctx context.Context, b Buffer) ([]Insight, error) {
 	}
 	symbols := v.SymbolsIn(b.Path)
 	inFile, err := e.Decisions(ctx, v.Snapshot, firstOf(symbols, 1)...)
-	if err != nil {
-		return nil, err
+	if err != nil && ctx.Err() == nil {
+		e.warn("decisions were left out: " + err.Error())
 	}
 	important := slices.DeleteFunc(slices.Clone(symbols), func(s analysis.Symbol) bool {
 		return !isRanked(s) || v.RecentTopPercent(s.ID) > lensTopPercent

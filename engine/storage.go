@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/atomicfile"
 	"github.com/ctx-lsp/ctx-lsp/internal/db"
 	"github.com/ctx-lsp/ctx-lsp/internal/db/pg"
 	"github.com/ctx-lsp/ctx-lsp/memory"
@@ -141,8 +142,5 @@ func memberID(path string) (string, error) {
 		return id, err
 	}
 	id := rand.Text()
-	if err := os.WriteFile(path+".new", []byte(id+"\n"), 0o600); err != nil {
-		return "", err
-	}
-	return id, os.Rename(path+".new", path)
+	return id, atomicfile.WriteDurable(path, []byte(id+"\n"))
 }

@@ -44,7 +44,8 @@ func (b *Bank) absorbScope(ctx context.Context, source *Bank, global bool) (abso
 	if err != nil {
 		return Absorbed{}, err
 	}
-	return absorbed, nil
+	// Index them now, so that the first search is as quick as the next.
+	return absorbed, b.view(ctx, func(Reader) error { return nil })
 }
 
 // Inherit is [Bank.Adopt] for a store that other people use, who may still know

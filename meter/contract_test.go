@@ -29,7 +29,22 @@ func TestOnSQLite(t *testing.T) { runEach(t, ledgerContract()...) }
 
 // Beside the contract, it repeats the tests that otherwise run on SQLite and depend on the ledger.
 func TestOnPostgres(t *testing.T) {
-	server := pgtest.Start(t, "default_transaction_isolation=serializable")
+	usePostgres(t, "default_transaction_isolation=serializable")
+	runEach(t, ledgerContract()...)
+	runEach(t,
+		TestLedgerMatchesModel, TestFoldingChangesNoReport, TestTrackRecordsEveryOutcome, TestRequestSeenDirectlyAndInALogCountsOnce,
+		TestSessionTagReachesPastAndFutureRequests, TestEachScopeHolds, TestHoldsCountUntilSettledReleasedOrExpired,
+		TestMoneyLimit, TestDowngrade, TestRaise, TestAlertsComeOncePerChannelAcrossMeters, TestOverviewNamesCauses,
+		TestCopyCountsEachRequestOnce)
+}
+
+func BenchmarkOnPostgres(b *testing.B) {
+	usePostgres(b, "fsync=on")
+	BenchmarkMillionRecords(b)
+}
+
+func usePostgres(t testing.TB, settings ...string) {
+	server := pgtest.Start(t, settings...)
 	urls := map[string]string{}
 	openLedger = func(ctx context.Context, path string) (meter.Ledger, error) {
 		if urls[path] == "" {
@@ -37,13 +52,7 @@ func TestOnPostgres(t *testing.T) {
 		}
 		return meter.OpenPostgres(ctx, pgtest.Alias(urls[path]))
 	}
-	defer func() { openLedger = meter.OpenSQLite }()
-	runEach(t, ledgerContract()...)
-	runEach(t,
-		TestLedgerMatchesModel, TestFoldingChangesNoReport, TestTrackRecordsEveryOutcome, TestRequestSeenDirectlyAndInALogCountsOnce,
-		TestSessionTagReachesPastAndFutureRequests, TestEachScopeHolds, TestHoldsCountUntilSettledReleasedOrExpired,
-		TestMoneyLimit, TestDowngrade, TestRaise, TestAlertsComeOncePerChannelAcrossMeters, TestOverviewNamesCauses,
-		TestCopyCountsEachRequestOnce)
+	t.Cleanup(func() { openLedger = meter.OpenSQLite })
 }
 
 func runEach(t *testing.T, tests ...func(*testing.T)) {

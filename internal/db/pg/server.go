@@ -21,9 +21,6 @@ import (
 const (
 	// answerTimeout bounds connecting, unless the URL has connect_timeout, and BEGIN.
 	answerTimeout = 2 * time.Second
-	// downFor is how long a server that kept us waiting is taken to be down
-	// still, so that the requests in a queue do not each wait in turn.
-	downFor = 3 * time.Second
 	// idleTimeout is when the server takes the lock from a client that went to sleep with it.
 	idleTimeout = 15 * time.Second
 	// lockTimeout outlasts idleTimeout, and silenceTimeout, the longest wait for a row, outlasts both.
@@ -44,11 +41,6 @@ type server struct {
 	pool  *pgxpool.Pool
 	users int
 	turns map[string]db.Turn // by component
-}
-
-type outage struct {
-	err   error
-	until time.Time
 }
 
 // servers maps a URL to its *server. An entry outlives its users, to remember an outage.
@@ -102,8 +94,8 @@ func (s *server) leave() {
 // begin returns a connection in a transaction. BEGIN doubles as the check that
 // a pooled connection is alive; if it is not, neither are the others.
 func (s *server) begin(ctx context.Context, pool *pgxpool.Pool, statement string) (*pgxpool.Conn, error) {
-	if down := s.outage.Load(); down != nil && time.Now().Before(down.until) {
-		return nil, down.err
+	if err := s.knownOutage(); err != nil {
+		return nil, err
 	}
 	started := time.Now()
 	var err error
@@ -128,8 +120,6 @@ func (s *server) begin(ctx context.Context, pool *pgxpool.Pool, statement string
 		return nil, ctx.Err()
 	}
 	err = s.unreachable(err)
-	if time.Since(started) > answerTimeout/4 {
-		s.outage.Store(&outage{err: err, until: time.Now().Add(downFor)})
-	}
+	s.noteAttempt(started, err)
 	return nil, err
 }
