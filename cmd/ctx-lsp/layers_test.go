@@ -25,7 +25,7 @@ func TestLayers(t *testing.T) {
 		"meter":    slices.Concat(above, []string{"analysis", "memory", cgo}),
 		"engine":   frontEnds,
 		"lsp":      {"internal/cli"},
-		"cmd":      {"testing"},
+		"cmd":      {"testing", "examples", cgo + "/rust"},
 	}
 
 	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"...")
@@ -42,5 +42,14 @@ func TestLayers(t *testing.T) {
 				t.Errorf("%s must not depend on %s", packages[0], banned)
 			}
 		}
+	}
+}
+
+// An example that used an internal package could not be copied into another module.
+func TestExamplesUseOnlyPublicPackages(t *testing.T) {
+	clitest.Binary(t)
+	out, err := exec.Command("go", "list", "-f", `{{.Imports}} {{.TestImports}} {{.XTestImports}}`, module+"examples/...").Output()
+	if clitest.Contains(t, string(out), module+"engine"); err != nil || strings.Contains(string(out), "/internal/") {
+		t.Errorf("%v: they import %s", err, out)
 	}
 }
