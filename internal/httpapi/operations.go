@@ -122,7 +122,7 @@ func statusOf(err error, otherwise int) int {
 		return http.StatusNotFound
 	case is[*db.DamagedError](err), is[*db.NewerError](err), is[*sqlite.Error](err), is[*config.Error](err), is[*fs.PathError](err):
 		return http.StatusInternalServerError
-	case errors.Is(err, db.ErrBusy), errors.Is(err, memory.ErrBusy), is[net.Error](err):
+	case errors.Is(err, db.ErrBusy), errors.Is(err, memory.ErrBusy), is[net.Error](err), is[*engine.DatabaseDown](err):
 		return http.StatusServiceUnavailable
 	}
 	return otherwise
