@@ -79,7 +79,7 @@ func (h *Hold) Settle(ctx context.Context, reported meter.Record, steps ...meter
 	}
 	// A name with no price must not take the call out from under a limit in money.
 	for _, model := range []string{reported.Model, record.Model} {
-		if model != "" && (h.meter.HasPrice(model, reported.Tier) || !h.meter.HasPrice(record.Model, record.Tier)) {
+		if model != "" && (h.hasPrice(model, reported.Tier) || !h.hasPrice(record.Model, record.Tier)) {
 			record.Model, record.Tier = model, reported.Tier
 			break
 		}
@@ -99,6 +99,25 @@ func (h *Hold) Settle(ctx context.Context, reported meter.Record, steps ...meter
 		}
 	}
 	return h.hold.Settle(ctx, reported.Usage)
+}
+
+func (h *Hold) hasPrice(model, tier string) bool {
+	_, priced := h.meter.Cost(model, tier, meter.Usage{})
+	return priced
+}
+
+// spent is valid after [Hold.Settle].
+func (h *Hold) spent() Spent {
+	record := &h.hold.Record
+	u := record.Usage
+	spent := Spent{
+		Input: u.Input, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite + u.CacheWriteHour, Output: u.Output,
+		Estimated: record.Basis != meter.Measured,
+	}
+	if cost, priced := h.meter.Cost(record.Model, record.Tier, u); priced {
+		spent.Cost = &cost
+	}
+	return spent
 }
 
 func sumOf(split meter.Split) (sum int64) {

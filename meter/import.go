@@ -69,7 +69,7 @@ func bookmarkEntries(list string) string { return "bookmark " + list }
 // TagSession charges a session's imported requests to a feature: all that
 // follow, and the earlier ones that have no tag. Repeating it costs one read.
 func (m *Meter) TagSession(ctx context.Context, session, feature string) error {
-	if err := checkFeature(feature); err != nil || session == "" {
+	if err := CheckFeature(feature); err != nil || session == "" {
 		return err
 	}
 	var tags map[string][]byte

@@ -108,7 +108,7 @@ func SessionScope(session string) Scope { return Scope("session:" + session) }
 func ParseScope(text string) (Scope, error) {
 	scope := Scope(text)
 	if feature, ok := scope.Feature(); ok {
-		return scope, checkFeature(feature)
+		return scope, CheckFeature(feature)
 	}
 	if session, _ := scope.Session(); session != "" || scope == Daily || scope == EverySession {
 		return scope, nil

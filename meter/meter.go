@@ -85,10 +85,9 @@ func (m *Meter) Close() error { return m.ledger.Close() }
 // Budget returns the limits that m holds requests to.
 func (m *Meter) Budget() Budget { return m.budget }
 
-// HasPrice reports whether a model's cost at a tier is known.
-func (m *Meter) HasPrice(model, tier string) bool {
-	_, priced := m.prices.cost(model, tier, Usage{})
-	return priced
+// Cost prices a request to a model at a tier, if that has a price.
+func (m *Meter) Cost(model, tier string, usage Usage) (cost Money, priced bool) {
+	return m.prices.cost(model, tier, usage)
 }
 
 // Add records requests that have already been made, whatever the budget says.
@@ -172,7 +171,8 @@ var ErrNoFeature = errors.New("a request needs a feature tag, such as code_revie
 
 const maxFeatureLen = 200
 
-func checkFeature(feature string) error {
+// CheckFeature says why a text cannot be a feature tag.
+func CheckFeature(feature string) error {
 	if strings.TrimSpace(feature) == "" {
 		return ErrNoFeature
 	}

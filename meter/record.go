@@ -133,7 +133,7 @@ func (p Part) String() string {
 type Split [partCount]Figure
 
 func (r *Record) validate() error {
-	if err := checkFeature(r.Feature); err != nil {
+	if err := CheckFeature(r.Feature); err != nil {
 		return err
 	}
 	u := r.Usage

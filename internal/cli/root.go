@@ -19,6 +19,7 @@ func families() []family {
 		// The code map.
 		{"Code", []*cobra.Command{
 			contextCommand(),
+			askCommand(),
 			mapCommand(),
 			findCommand(),
 			showCommand(),

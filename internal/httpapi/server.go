@@ -139,6 +139,7 @@ func (s *Server) Serve(ctx context.Context) error {
 		MaxHeaderBytes:    maxHeaders,
 		ErrorLog:          log.New(warnings(s.options.Warn), "", 0),
 	}
+	stopFollowing := s.followLogs(ctx)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(s.listener) }()
 	var err error
@@ -154,6 +155,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	if server.Shutdown(patience) != nil {
 		_ = server.Close() // The listener is closed already, and nothing else can fail.
 	}
+	stopFollowing()
 	s.running.Lock() // It stays locked, as no request may start from here on.
 	return errors.Join(err, s.proxy.Close(), s.projects.close())
 }

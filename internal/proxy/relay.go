@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/http/httptrace"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,12 +14,8 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
 
-const (
-	// writeTimeout ends a reply that the client has stopped reading.
-	writeTimeout = 2 * time.Minute
-	// errorPreview is how much of an upstream's error is looked at.
-	errorPreview = 8 << 10
-)
+// writeTimeout ends a reply that the client has stopped reading.
+const writeTimeout = 2 * time.Minute
 
 type chunkBuffer [32 << 10]byte
 
@@ -66,7 +61,7 @@ func (x *exchange) call(sent *atomic.Bool) (response *http.Response, hideUsage b
 			body = x.request.Body
 		}
 		if withUsage := x.request.WithUsage(); withUsage != nil {
-			if response, err = x.send(withUsage, sent); err != nil || !rejectsUsageOption(response) {
+			if response, err = x.send(withUsage, sent); err != nil || !wire.RejectsUsageOption(response) {
 				return response, true, err
 			}
 			response.Body.Close()
@@ -74,18 +69,6 @@ func (x *exchange) call(sent *atomic.Bool) (response *http.Response, hideUsage b
 	}
 	response, err = x.send(body, sent)
 	return response, false, err
-}
-
-func rejectsUsageOption(response *http.Response) bool {
-	if response.StatusCode != http.StatusBadRequest && response.StatusCode != http.StatusUnprocessableEntity {
-		return false
-	}
-	start, _ := io.ReadAll(io.LimitReader(response.Body, errorPreview)) // A failure shows again on the next read.
-	response.Body = struct {
-		io.Reader
-		io.Closer
-	}{io.MultiReader(bytes.NewReader(start), response.Body), response.Body}
-	return bytes.Contains(start, []byte("stream_options"))
 }
 
 func (x *exchange) send(edited []byte, sent *atomic.Bool) (*http.Response, error) {
@@ -105,8 +88,7 @@ func (x *exchange) send(edited []byte, sent *atomic.Bool) (*http.Response, error
 		header.Del("Content-Encoding")
 		body = edited
 	}
-	trace := &httptrace.ClientTrace{WroteRequest: func(info httptrace.WroteRequestInfo) { sent.Store(info.Err == nil) }}
-	out, err := http.NewRequestWithContext(httptrace.WithClientTrace(x.in.Context(), trace), x.in.Method, "", bytes.NewReader(body))
+	out, err := http.NewRequestWithContext(wire.NoteSent(x.in.Context(), sent), x.in.Method, "", bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
