@@ -44,6 +44,7 @@ type File struct {
 	path     string
 	database *sql.DB
 	turn     Turn
+	prepared sqlrows.Cache
 }
 
 // OpenFile is [Open] for a store that also runs on PostgreSQL.
@@ -62,7 +63,12 @@ func (f *File) Transact(ctx context.Context, mode Mode, run func(Tx) error) erro
 		return err
 	}
 	defer release()
-	onRows := func(tx *sql.Tx) error { return run(sqlrows.On(tx)) }
+	var rows sqlrows.Tx
+	defer func() { f.prepared.Learn(ctx, f.database, rows) }()
+	onRows := func(tx *sql.Tx) error {
+		rows = f.prepared.On(tx)
+		return run(rows)
+	}
 	if mode == TryWrite {
 		err = TryUpdate(ctx, f.database, onRows)
 	} else {

@@ -7,6 +7,7 @@ import "database/sql"
 type Tx struct {
 	tx         *sql.Tx
 	statements map[string]*sql.Stmt
+	cache      *Cache // may be nil
 }
 
 // On wraps tx.
@@ -46,6 +47,10 @@ func (t Tx) Exec(query string, args ...any) error {
 func (t Tx) prepare(query string) (*sql.Stmt, error) {
 	if statement, ok := t.statements[query]; ok {
 		return statement, nil
+	}
+	if kept := t.cache.kept(query); kept != nil {
+		t.statements[query] = t.tx.Stmt(kept)
+		return t.statements[query], nil
 	}
 	statement, err := t.tx.Prepare(query)
 	if err == nil {
