@@ -39,6 +39,9 @@ func (e *Engine) buildPack(ctx context.Context, snap *analysis.Snapshot, in pack
 	if r.Session == "" {
 		return pack.Build(ctx, snap, in)
 	}
+	if person := personOf(ctx); person != "" { // Two people may choose the same id.
+		r.Session = person + "\n" + r.Session
+	}
 	err = e.inSession(ctx, session.Key{ID: r.Session, Subagent: r.Subagent}, func(state *session.State) (err error) {
 		result, err = e.buildDelta(ctx, snap, in, state, r.Full)
 		return err

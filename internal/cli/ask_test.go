@@ -105,9 +105,10 @@ func TestAskRecordsAnAnswerThatNobodyWaitsFor(t *testing.T) {
 	for _, closePipe := range []bool{false, true} {
 		left := make(chan struct{})
 		p := askProject(t, &servetest.Provider{Between: func(r *http.Request, event int) {
-			if event == 3 {
+			switch event {
+			case 3:
 				<-left
-			} else if event == 5 {
+			case 5:
 				<-r.Context().Done()
 			}
 		}}, "model: claude-sonnet-4-6")

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net"
 	"net/http"
 	"runtime/debug"
 	"slices"
@@ -120,10 +119,10 @@ func statusOf(err error, otherwise int) int {
 		return http.StatusForbidden
 	case is[*analysis.NotFoundError](err), is[*memory.NotFoundError](err), errors.Is(err, fs.ErrNotExist):
 		return http.StatusNotFound
+	case errors.Is(err, db.ErrBusy), errors.Is(err, memory.ErrBusy), is[*engine.DatabaseDown](err):
+		return http.StatusServiceUnavailable
 	case is[*db.DamagedError](err), is[*db.NewerError](err), is[*sqlite.Error](err), is[*config.Error](err), is[*fs.PathError](err):
 		return http.StatusInternalServerError
-	case errors.Is(err, db.ErrBusy), errors.Is(err, memory.ErrBusy), is[net.Error](err), is[*engine.DatabaseDown](err):
-		return http.StatusServiceUnavailable
 	}
 	return otherwise
 }

@@ -25,7 +25,8 @@ func openProjects(options Options) (projects, error) {
 			return nil, fmt.Errorf("project %s: %w", name, err)
 		}
 		warn := func(message string) { options.Warn(name + ": " + message) }
-		e, err := engine.Open(dir, engine.WithDirs(dirs.Config, dirs.Data, dirs.Cache), engine.WithWarnings(warn))
+		// What the owner has typed but not saved is not for the team.
+		e, err := engine.Open(dir, engine.WithDirs(dirs.Config, dirs.Data, dirs.Cache), engine.WithWarnings(warn), engine.WithOwnBuffers())
 		if err != nil {
 			return nil, fmt.Errorf("project %s: %w", name, err)
 		}

@@ -118,6 +118,11 @@ func TestTokensDecideWhoIsAsking(t *testing.T) {
 	wantStatus(t, s.Call(ada, "memory_observe", `{"role":"user","author":"Bo","text":"Never use floats for money."}`), 200, `"author":"Ada"`)
 	wantStatus(t, s.Call(ada, "remember", `{"text":"Use tabs.","global":true}`), 403, "owner")
 
+	for _, token := range []string{ada, addToken(p, "Bo")} {
+		wantStatus(t, s.Call(token, "context", `{"task":"Place","session":"s"}`), 200, `"kind":"code"`)
+	}
+	wantStatus(t, s.Call(ada, "context", `{"task":"Place","session":"s"}`), 200, `"kind":"held"`)
+
 	clitest.Contains(t, p.OK("serve", "token", "list"), "person  Ada", "agent   Ada")
 	p.OK("serve", "token", "revoke", "Ada")
 	wantStatus(t, s.Call(ada, "map", ""), 401, "revoked")

@@ -67,7 +67,8 @@ func (r *rig) open(path, body string) *http.Response {
 func TestRequestsArriveAsSentAndLeaveNoSecretBehind(t *testing.T) {
 	t.Parallel()
 	seen := make(chan string, 1)
-	r := start(t, &servetest.Provider{Before: func(_ http.ResponseWriter, r *http.Request, body []byte) bool {
+	r := start(t, &servetest.Provider{Before: func(w http.ResponseWriter, r *http.Request, body []byte) bool {
+		w.Header().Set("Connection", "close") // A request that dies on a kept connection may have arrived, and is charged.
 		seen <- fmt.Sprintln(r.RequestURI, r.Header, string(body))
 		return false
 	}}, "")

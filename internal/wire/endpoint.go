@@ -188,6 +188,7 @@ func (e Endpoint) quote(text string) string {
 // NoteSent makes a request under ctx set sent once the server has all of it, and may charge for it.
 func NoteSent(ctx context.Context, sent *atomic.Bool) context.Context {
 	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GetConn:      func(string) { sent.Store(false) }, // A connection that was found closed is followed by another.
 		WroteRequest: func(info httptrace.WroteRequestInfo) { sent.Store(info.Err == nil) },
 	})
 }

@@ -16,8 +16,8 @@ import (
 const (
 	// Of a body longer than sampleBytes, about that much is tokenized, in
 	// windows spread evenly over it. The rest is taken to be as dense.
-	sampleBytes = 24 << 10
-	windowBytes = 256
+	sampleBytes = 8 << 10
+	windowBytes = 128
 	// mediaTokens is about the most that providers charge for one picture.
 	mediaTokens = 1600
 	// messageTokens covers the markers around a message.

@@ -28,7 +28,7 @@ type Request struct {
 	// Input estimates the prompt's parts in o200k tokens.
 	Input meter.Split
 
-	wantsUsage bool
+	hasOptions, wantsUsage bool
 }
 
 // maxModelLen keeps a client from writing a text of its choice into the ledger.
@@ -66,7 +66,12 @@ func ParseRequest(format Format, path string, body []byte) (*Request, error) {
 		case "background":
 			r.Background = isTrue(p.raw())
 		case "stream_options":
-			p.members(func(option string) { r.wantsUsage = isTrue(p.raw()) && option == "include_usage" || r.wantsUsage })
+			r.hasOptions = true
+			p.members(func(option string) {
+				if value := p.raw(); option == "include_usage" {
+					r.wantsUsage = isTrue(value)
+				}
+			})
 		case "speed", "service_tier":
 			if tier := tierOf(p.name()); tier != "" {
 				r.Tier = tier
@@ -141,6 +146,10 @@ func (r *Request) SetModel(model string) {
 func (r *Request) WithUsage() []byte {
 	if r.Format != Chat || !r.Stream || r.wantsUsage {
 		return nil
+	}
+	if !r.hasOptions { // There is nothing to look for, which saves a pass over the prompt.
+		end := bytes.LastIndexByte(r.Body, '}')
+		return slices.Concat(r.Body[:end], []byte(`,"stream_options":{"include_usage":true}}`))
 	}
 	return withMember(r.Body, "stream_options", func(options []byte) []byte {
 		if !bytes.HasPrefix(options, []byte("{")) {
