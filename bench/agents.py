@@ -84,6 +84,8 @@ def time_hooks(tool: Tool) -> dict[str, float]:
         hook("end of turn", session, "Stop", last_assistant_message=f"I changed `{symbol['name']}`. A test fails.")
         time.sleep(0.5)
 
+    for failure in tool.home.rglob("claude.failed"):
+        print("a hook failed, so some figures may be too low:", failure.read_text())
     medians = {}
     for label, runs in costs.items():
         wall, cpu = (1000 * statistics.median(getattr(c, field) for c in runs) for field in ("wall", "cpu"))

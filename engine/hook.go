@@ -65,8 +65,8 @@ type HookReply struct {
 	Ask, Instead string
 	// Halt is why the agent must stop.
 	Halt string
-	// WantsIndex asks the caller to have the map built by a process that may outlast the hook.
-	WantsIndex bool
+	// These ask for [Engine.Index] and [Engine.ObserveChanges] in a process that may outlast the hook.
+	WantsIndex, WantsChanges bool
 }
 
 const (
@@ -75,7 +75,7 @@ const (
 	maxHookTokens = 2000
 	// mapPatience is how long a hook waits for a cached map to catch up with the files.
 	mapPatience = 400 * time.Millisecond
-	indexRest   = time.Minute
+	indexRest   = 3 * time.Minute
 )
 
 // Hook does what an event calls for. It returns when ctx ends, whatever is

@@ -43,7 +43,7 @@ func (c *hookCall) beforeEdit(ctx context.Context) {
 		if err != nil {
 			return nil, err
 		}
-		around, err := bank.Relevant(ctx, "", targets...)
+		around, err := bank.Relevant(WithSnapshot(ctx, nil), "", targets...) // The anchors have just been followed.
 		return append(exact, around...), err
 	})
 	c.check(err)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 	"github.com/ctx-lsp/ctx-lsp/internal/session"
@@ -116,12 +115,8 @@ func (c *hookCall) endTurn(ctx context.Context) {
 	c.record(ctx, memory.Assistant, c.observe(ctx, memory.Assistant))
 	c.state.Story.Ended = c.now()
 	c.check(c.sessions().SetLatest(c.Session))
-	if c.state.Acted && c.snapshot() != nil {
-		const patience = time.Second
-		_, err := inTime(ctx, patience, func(ctx context.Context) (*ObserveResult, error) {
-			return c.ObserveChanges(ctx, ObserveChangesRequest{})
-		})
-		c.check(err)
+	if m, err := c.Map(); err == nil {
+		c.reply.WantsChanges = c.state.Acted && c.project.GitDir != "" && m.IsCached()
 	}
 	c.state.Acted = false
 }

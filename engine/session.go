@@ -65,7 +65,7 @@ func (e *Engine) buildDelta(ctx context.Context, snap *analysis.Snapshot, in pac
 	}
 	var corrections []correction
 	corrections, in.Holdings.Outdated = correctCode(snap, held, outdated)
-	corrections = slices.Concat(e.correctMemories(WithSnapshot(ctx, snap), held), corrections)
+	corrections = slices.Concat(e.correctMemories(ctx, held), corrections)
 	for _, c := range corrections {
 		in.Notes = append(in.Notes, c.text)
 	}
@@ -87,7 +87,7 @@ func (e *Engine) holdPack(ctx context.Context, snap *analysis.Snapshot, state *s
 				return err
 			}
 		case pack.Remembered:
-			if m, err := e.storedMemory(WithSnapshot(ctx, snap), item.ID); err == nil {
+			if m, err := e.storedMemory(ctx, item.ID); err == nil {
 				give(state, m, task)
 			}
 		}
@@ -172,8 +172,9 @@ func (e *Engine) correctMemories(ctx context.Context, held *session.Held) (corre
 	return corrections
 }
 
+// storedMemory does not follow anchors, which for each of many memories would take long.
 func (e *Engine) storedMemory(ctx context.Context, id string) (memory.Memory, error) {
-	return withMemory(ctx, e, func(bank *memory.Bank) (memory.Memory, error) { return bank.Get(ctx, id) })
+	return withMemory(ctx, e, func(bank *memory.Bank) (memory.Memory, error) { return bank.Get(WithSnapshot(ctx, nil), id) })
 }
 
 // quote is [memory.Memory.Quote] with a long text cut short.

@@ -17,6 +17,9 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
 )
 
+// hookGCPercent spares a process that lives for milliseconds most of its collections.
+const hookGCPercent = 800
+
 func hookCommand() *cobra.Command {
 	var names []string
 	for _, agent := range hook.Agents() {
@@ -45,6 +48,7 @@ status is never 2, which agents read as an order to block.`,
 
 func runHook(cmd *cobra.Command, agent hook.Agent) {
 	crashWithoutBlocking()
+	debug.SetGCPercent(hookGCPercent)
 	done := make(chan error, 1)
 	go func() {
 		done <- hook.Run(context.WithoutCancel(cmd.Context()), agent, cmd.InOrStdin(), cmd.OutOrStdout())

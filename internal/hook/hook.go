@@ -56,11 +56,13 @@ func Run(ctx context.Context, agent Agent, input io.Reader, output io.Writer) (e
 		return err
 	}
 	reply, hookErr := e.Hook(ctx, event)
-	err = errors.Join(hookErr, agent.write(output, call, event, reply))
-	if reply.WantsIndex {
-		err = errors.Join(err, startIndex(e.Root()))
+	err = errors.Join(hookErr, agent.write(output, call, event, reply), closeInTime(e))
+	if reply.WantsChanges { // which brings the map up to date too
+		err = errors.Join(err, startChore("memory", "changes", "--dir", e.Root()))
+	} else if reply.WantsIndex {
+		err = errors.Join(err, startChore("index", "--dir", e.Root()))
 	}
-	return errors.Join(err, closeInTime(e))
+	return err
 }
 
 func readCall(input io.Reader) (*call, error) {
@@ -80,14 +82,13 @@ func readCall(input io.Reader) (*call, error) {
 	return &c, nil
 }
 
-// startIndex builds the map in a process that ends by itself. It shares no pipe
-// with the agent, which would wait for it.
-func startIndex(root string) error {
+// startChore runs a command that ends by itself. It shares no pipe with the agent, which would wait for it.
+func startChore(args ...string) error {
 	program, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(program, "index", "--dir", root)
+	cmd := exec.Command(program, args...)
 	if err := cmd.Start(); err != nil {
 		return err
 	}

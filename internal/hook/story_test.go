@@ -2,6 +2,7 @@ package hook_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -26,6 +27,7 @@ func TestTwoDays(t *testing.T) {
 		monday.edit("orders/service.go", "// Cancel removes an order.", "func Refund() {}\n// Cancel removes an order.")
 		monday.reply("I added `Refund`, and its tests are still missing.\n\n" +
 			"We decided to always validate refunds with `validateRefundV2()`, because it checks the ledger.\n\nThe Reconcile method settles them.")
+		eventually(t, "the structural change is remembered", func() bool { return strings.Contains(p.OK("memory", "list"), "added Refund") })
 
 		// A decision reaches a new session, and an invention does not.
 		tuesday := newSession(t, p, agent, "tuesday")
@@ -33,7 +35,7 @@ func TestTwoDays(t *testing.T) {
 		clitest.Contains(t, briefing, "Where the last session left off", "Add refunds", "tests are still missing", "orders/service.go", "PostgreSQL for order storage")
 		asked := tuesday.prompt("How do we validate refunds against the ledger?").context
 		lacks(t, briefing+asked+p.OK("recall", "validate refunds ledger")+p.OK("context", "validate refunds"), "validateRefundV2", "Reconcile")
-		clitest.Contains(t, p.OK("memory", "list", "--all"), "validateRefundV2", "proposed", "added Refund")
+		clitest.Contains(t, p.OK("memory", "list", "--all"), "validateRefundV2", "proposed")
 		other := newSession(t, p, agent, "other")
 		clitest.Contains(t, other.prompt("Which database holds order storage?").context, "PostgreSQL")
 

@@ -171,6 +171,21 @@ func TestHooksTellTheServerWhoAsks(t *testing.T) {
 	want("when asked in full", true)
 }
 
+func TestWithoutHooksAnAnswerGivesItsSession(t *testing.T) {
+	t.Parallel()
+	call := connect(t, clitest.New(t, shop))
+	ask := func(session string) string {
+		return call("context", object{"task": "tax on an order", "session": session, "budget": 300})
+	}
+	first := ask("main")
+	clitest.Contains(t, ask("main"), "cents / 10") // A made-up id may be another conversation's too.
+	_, rest, _ := strings.Cut(first, `session: "`)
+	handle, _, _ := strings.Cut(rest, `"`)
+	if again := ask(handle); strings.Contains(again, "cents / 10") || tokenest.Exact(first) > 300 {
+		t.Errorf("%s\nthen\n%s", first, again)
+	}
+}
+
 func TestWrongSettingsAreAToolsErrorUntilMended(t *testing.T) {
 	t.Parallel()
 	p := clitest.New(t, shop+"-- .ctx-lsp.yaml --\nmemroy: 1\n")

@@ -72,13 +72,14 @@ func (t tool) call(ctx context.Context, e *engine.Engine, text json.RawMessage) 
 	if text, err = json.Marshal(request); err != nil {
 		return "", err
 	}
+	if t.name == "context" {
+		return callContext(ctx, e, text)
+	}
 	result, err := e.Call(ctx, engine.Agent, t.name, text)
 	if err != nil {
 		return "", err
 	}
 	switch result := result.(type) {
-	case *engine.ContextResult:
-		return result.Text, nil
 	case *engine.RememberResult:
 		return proposal(result), nil
 	case *engine.ShowResult, *engine.ImpactResult:
@@ -106,13 +107,6 @@ func (t tool) request(e *engine.Engine, arguments map[string]any) (map[string]an
 			value = relative(e, value)
 		}
 		request[name] = value
-	}
-	if t.name == "context" {
-		// A hook knows of compaction and subagents, which the model's own id may outlive.
-		task, _ := request["task"].(string)
-		if id, subagent, ok := e.CallerSession(task); ok {
-			request["session"], request["subagent"] = id, subagent
-		}
 	}
 	return request, nil
 }

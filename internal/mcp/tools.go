@@ -13,7 +13,7 @@ func tools() []tool {
 				{name: "files", kind: "array", about: "PATH or PATH:LINE to start from"},
 				{name: "diff", kind: "boolean", about: "review the uncommitted changes"},
 				budget,
-				{name: "session", kind: "string", about: "any unique id; repeat it while you still hold the earlier answers"},
+				{name: "session", kind: "string", about: "as an earlier answer gave it"},
 				{name: "full", kind: "boolean", about: "send held code again"},
 			},
 			next: "Describe the task in words, or locate a name with find.",

@@ -165,8 +165,13 @@ type Found struct {
 
 // Inspect reads the user's settings, and those of the project at o.Root if it is set.
 func (a Agent) Inspect(o Options) (found Found) {
-	for _, root := range slices.Compact([]string{"", o.Root}) {
+	seen := map[string]bool{} // In the home folder, the project's files are the user's.
+	for _, root := range []string{"", o.Root} {
 		for _, f := range a.files(root) {
+			if seen[f.path] {
+				continue
+			}
+			seen[f.path] = true
 			if err := f.inspect(root, o, &found); err != nil {
 				found.Problems = append(found.Problems, fmt.Sprintf("%s cannot be read: %v", f.path, err))
 			}
