@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -120,7 +121,8 @@ func (e *Engine) settleUse(ctx context.Context, sessionID string, given []sessio
 // memoryUse returns nil if nothing was given, or the filter asks for what is not recorded.
 func (e *Engine) memoryUse(ctx context.Context, filter meter.Filter) *MemoryUse {
 	where := filter.Where
-	if where != (meter.Labels{Project: where.Project, Session: where.Session}) {
+	_, noDatabase := os.Stat(filepath.Join(e.dirs.Data, db.FileName))
+	if noDatabase != nil || where != (meter.Labels{Project: where.Project, Session: where.Session}) {
 		return nil
 	}
 	until := int64(math.MaxInt64)

@@ -60,10 +60,11 @@ func TestADeltaWithholdsOnlyWhatWasSent(t *testing.T) {
 		versions[names[random.IntN(len(names))]]++
 		i := random.IntN(len(names) - 1)
 		slices.Reverse(names[i : i+2])
-		text := strings.Repeat("\n", random.IntN(3))
+		parts := []string{strings.Repeat("\n", random.IntN(3))}
 		for _, name := range names {
-			text += pricingFunction(name, versions[name])
+			parts = append(parts, pricingFunction(name, versions[name]))
 		}
+		text := strings.Join(parts, "")
 		p.Write("shop.py", strings.ReplaceAll(text, "\n", []string{"\n", "\r\n"}[random.IntN(2)]))
 		var pack engine.ContextResult
 		p.JSON(&pack, "context", "--session", "s", "--budget", fmt.Sprint(60+random.IntN(500)), "price "+names[0]+" "+names[3])

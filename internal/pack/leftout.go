@@ -32,13 +32,14 @@ func (b *builder) bestLeftOut() (items []Item) {
 }
 
 func (b *builder) addLeftOut() {
-	for _, item := range b.bestLeftOut() {
+	b.refused = b.bestLeftOut()
+	for _, item := range b.refused {
 		line := fmt.Sprintf("%s:%s %s", item.Path, lineRange(item.StartLine, item.EndLine), item.Symbol)
 		if !b.leftOut.add(&b.room, oneLine(strings.TrimSpace(line))+"\n") {
 			break
 		}
 	}
-	if len(b.leftOut.entries) == 0 && len(b.bestLeftOut()) > 0 {
+	if len(b.leftOut.entries) == 0 && len(b.refused) > 0 {
 		b.note("More code matches than fits.")
 	}
 }

@@ -124,6 +124,7 @@ type builder struct {
 	wishes     []wish // not yet granted, best value first
 	excerpts   []*excerpt
 	granted    []wish
+	refused    []Item // the best of what did not fit
 	incomplete []string
 
 	system, sent, related, memories, history, leftOut, notes section
@@ -201,7 +202,7 @@ func (b *builder) finish() *Pack {
 	}
 	parts = append(parts, &b.sent, &b.related, &b.memories, &b.history, &b.leftOut, &b.notes)
 	for ; ; parts = parts[:len(parts)-1] {
-		p := &Pack{Budget: b.Budget, Items: []Item{}, Incomplete: b.incomplete, LeftOut: b.bestLeftOut()}
+		p := &Pack{Budget: b.Budget, Items: []Item{}, Incomplete: b.incomplete, LeftOut: b.refused}
 		var text strings.Builder
 		for _, part := range parts {
 			p.Items = append(p.Items, part.print(&text)...)

@@ -44,7 +44,11 @@ func (h *Held) Add(snap *analysis.Snapshot, lines pack.Lines, now time.Time) err
 	})
 	for first := lines.First; first <= lines.Last; {
 		piece := Piece{Path: lines.Path, Symbol: symbolAt(snap, lines.Path, first), First: first, Last: first, Sent: now.Unix()}
-		for piece.Last < min(lines.Last, first+maxPieceLines-1) && symbolAt(snap, lines.Path, piece.Last+1) == piece.Symbol {
+		limit := min(lines.Last, first+maxPieceLines-1)
+		if symbol, ok := snap.Enclosing(lines.Path, first); ok && symbol.Kind.IsCallable() {
+			piece.Last = max(min(symbol.EndLine, limit), first)
+		}
+		for piece.Last < limit && symbolAt(snap, lines.Path, piece.Last+1) == piece.Symbol {
 			piece.Last++
 		}
 		text, err := snap.Lines(piece.Path, piece.First, piece.Last)
