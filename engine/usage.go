@@ -15,7 +15,7 @@ import (
 
 // UsageRequest asks what has been used, over all projects.
 type UsageRequest struct {
-	By    []string `json:"by,omitempty" jsonschema:"what to group by: day (the default), week, month, project, person, session, feature, task, agent, model, outcome"`
+	By    []string `json:"by,omitempty" jsonschema:"what to group by: day (the default), week, month, project, person, session, feature, task, agent, model, downgraded_from, outcome"`
 	Since string   `json:"since,omitempty" jsonschema:"the first day or month: 2026-06-01, 2026-06, today, yesterday, 7d; or an RFC 3339 time"`
 	Until string   `json:"until,omitempty" jsonschema:"the last day or month, included whole; or an RFC 3339 time"`
 	TZ    string   `json:"tz,omitempty" jsonschema:"where days begin, such as Asia/Shanghai or +08:00; the local zone by default"`

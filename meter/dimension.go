@@ -38,6 +38,7 @@ func Dimensions() []Dimension {
 		{Name: "task", Of: func(r *Record) string { return r.Task }},
 		{Name: "agent", Of: func(r *Record) string { return r.Agent }},
 		{Name: "model", Of: func(r *Record) string { return r.Model }},
+		{Name: "downgraded_from", Of: func(r *Record) string { return r.DowngradedFrom }},
 		{Name: "outcome", Of: func(r *Record) string {
 			if r.Failed {
 				return "failed"

@@ -46,6 +46,7 @@ func exactly(n int64) counts {
 type row struct {
 	counts
 	Feature, Person, Project, Model, Session, Agent string
+	DowngradedFrom                                  string `json:"downgraded_from"`
 	Split                                           map[string]struct{ Tokens int64 }
 }
 

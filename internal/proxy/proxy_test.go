@@ -167,7 +167,8 @@ func TestDowngradeStaysWithinAVendor(t *testing.T) {
 	if got := r.post("/v1/chat/completions", chatStream); got.Status != 400 {
 		t.Errorf("OpenAI has no Claude, but: %+v", got)
 	}
-	if rows, _ := r.usage("model"); len(rows) != 1 || rows[0].Model != "claude-haiku-4-5" || rows[0].counts != exactly(1) {
+	rows, _ := r.usage("model,downgraded_from")
+	if len(rows) != 1 || rows[0].Model != "claude-haiku-4-5" || rows[0].DowngradedFrom != "claude-sonnet-4-5" || rows[0].counts != exactly(1) {
 		t.Errorf("usage: %+v", rows)
 	}
 }

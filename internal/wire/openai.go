@@ -13,6 +13,7 @@ type openAIUsage struct {
 	Input             tokens        `json:"input_tokens"`
 	Completion        tokens        `json:"completion_tokens"`
 	Output            tokens        `json:"output_tokens"`
+	Total             tokens        `json:"total_tokens"`
 	PromptDetails     openAIDetails `json:"prompt_tokens_details"`
 	InputDetails      openAIDetails `json:"input_tokens_details"`
 	CompletionDetails openAIDetails `json:"completion_tokens_details"`
@@ -30,7 +31,8 @@ func (r *Reply) takeOpenAIUsage(u *openAIUsage) {
 	if u == nil {
 		return
 	}
-	input, output := max(u.Prompt, u.Input), max(u.Completion, u.Output)
+	input := max(u.Prompt, u.Input)
+	output := max(u.Completion, u.Output, u.Total-input) // A compatible server may count reasoning in the total alone.
 	cached := max(u.PromptDetails.Cached, u.InputDetails.Cached)
 	written := max(u.PromptDetails.Written, u.InputDetails.Written)
 	r.Usage = meter.Usage{Input: int64(max(input-cached-written, 0)), CacheRead: int64(cached), CacheWrite: int64(written), Output: int64(output)}

@@ -34,8 +34,8 @@ func TestAnyChunkingAndLineEndGivesTheSameBytesAndCounts(t *testing.T) {
 			if !streaming {
 				return whole
 			}
-			text := "\ufeff" + strings.Join(events, ": a comment\n\n")
-			return strings.NewReplacer("\r\n", lineEnd, "\n", lineEnd, ": a comment\n\n", "").Replace(text)
+			text := "\ufeff" + strings.Join(events, "")
+			return strings.NewReplacer("\r\n", lineEnd, "\n", lineEnd).Replace(text)
 		}
 		var text strings.Builder
 		reply := NewReply(FormatOf(path))
@@ -93,6 +93,7 @@ func TestWhatRepliesReport(t *testing.T) {
 			`{"service_tier":"flex","choices":[{"delta":{"content":[1]}}],"usage":{"prompt_tokens":10.0,"completion_tokens":-5,` +
 				`"prompt_tokens_details":{"cached_tokens":3,"cache_write_tokens":2}}}`, "[DONE]",
 		}, usage: meter.Usage{Input: 5, CacheRead: 3, CacheWrite: 2}, tier: "flex"},
+		{format: Chat, data: []string{`{"usage":{"prompt_tokens":5,"completion_tokens":2,"total_tokens":17}}`, "[DONE]"}, usage: meter.Usage{Input: 5, Output: 12}},
 		{format: Chat, data: []string{`{"usage":{"prompt_tokens":1e30}}`, "[DONE]"}, usage: meter.Usage{Input: meter.MaxTokens}},
 		{format: Responses, data: []string{`{"type":"response.failed","response":{"status":"failed","usage":{"input_tokens":8}}}`}, usage: meter.Usage{Input: 8}, failed: true},
 		{format: Gemini, data: []string{
