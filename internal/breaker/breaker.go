@@ -13,6 +13,8 @@ const (
 	maxEdited  = 200
 	// patience is how many times longer a test may fail in ever new ways than in one way.
 	patience = 3
+	// A pause of maxPause between rounds ends a loop: someone has been thinking.
+	maxPause = 30 * time.Minute
 )
 
 // A Breaker follows one conversation. Its zero value is ready, and its JSON form keeps it.
@@ -31,6 +33,7 @@ type streak struct {
 	// Rounds counts, for each piece of code, the rounds in which it was edited.
 	Rounds map[string]int `json:"rounds,omitempty"`
 	Since  time.Time      `json:"since"`
+	Latest time.Time      `json:"latest"`
 	Warned bool           `json:"warned,omitempty"`
 }
 
@@ -61,6 +64,7 @@ func (b *Breaker) Pass(command string) {
 func (b *Breaker) Fail(command string, failure Failure, now time.Time, limit int) *Loop {
 	edited := b.Edited
 	b.Edited = nil
+	b.Streaks = slices.DeleteFunc(b.Streaks, func(s *streak) bool { return now.Sub(s.Latest) > maxPause })
 	same, similar := b.streak(command, failure.names(), failure.manner, now), b.streak(command, failure.names(), 0, now)
 	for _, code := range edited {
 		same.Rounds[code]++
@@ -86,7 +90,7 @@ func (b *Breaker) streak(command string, names, manner uint64, now time.Time) *s
 		found = b.Streaks[i]
 		b.Streaks = slices.Delete(b.Streaks, i, i+1)
 	}
-	if found.Command = command; found.Rounds == nil {
+	if found.Command, found.Latest = command, now; found.Rounds == nil {
 		found.Rounds = map[string]int{}
 	}
 	b.Streaks = append(b.Streaks[max(len(b.Streaks)-maxStreaks+1, 0):], found)

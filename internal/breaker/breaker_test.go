@@ -46,6 +46,7 @@ func TestLoopsAndProgress(t *testing.T) {
 		"fewer failures":         {func(i int) (string, string) { return "Place", failing("no", letters[i:]...) }, nil},
 		"one test after another": {func(i int) (string, string) { return "Place", failing("no", letters[i/3]) }, nil},
 		"an unrelated failure":   {func(i int) (string, string) { return letters[i/2], failing("no", "Flaky") }, nil},
+		"ever more passes":       {func(i int) (string, string) { return "Place", fmt.Sprintf("FAILED a.py::old\n1 failed, %d passed", i) }, nil},
 		"no edits":               {func(int) (string, string) { return "", failing("no", "A") }, nil},
 		"red, then green":        {func(i int) (string, string) { return "Place", []string{"ok", failing("no", "A")}[i%2] }, nil},
 	} {
@@ -65,6 +66,17 @@ func TestLoopsAndProgress(t *testing.T) {
 		}
 		if !slices.Equal(trips, c.trips) {
 			t.Errorf("%s: tripped in rounds %v, want %v", name, trips, c.trips)
+		}
+	}
+}
+
+func TestAPauseEndsALoop(t *testing.T) {
+	var b Breaker
+	failure, _ := Read(failing("no", "A"), true)
+	for hour := range 6 {
+		b.Edit("Place")
+		if loop := b.Fail("go test", failure, time.Unix(int64(hour)*3600, 0), 2); loop != nil {
+			t.Fatalf("got %+v", loop)
 		}
 	}
 }

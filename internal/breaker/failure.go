@@ -21,6 +21,7 @@ type Failure struct {
 	Tests  []string
 	Errors []string // of a compiler or a linter
 	manner uint64
+	passed string // how many tests did, where the output says
 }
 
 // testPatterns find the name of a failed test. Each is tried only on lines that hold its sign.
@@ -52,8 +53,9 @@ func lazily(expression string) func() *regexp.Regexp {
 }
 
 var (
-	errorPattern = lazily(`^(?:\[ERROR\] )?\S+\.\w+(?::\d+:\d+:|:\d+: error:|\(\d+,\d+\): error|:\d+:\d+ - error|:\[\d+,\d+\]) (.+)$`)
-	colorPattern = lazily("\x1b\\[[0-9;]*m")
+	errorPattern  = lazily(`^(?:\[ERROR\] )?\S+\.\w+(?::\d+:\d+:|:\d+: error:|\(\d+,\d+\): error|:\d+:\d+ - error|:\[\d+,\d+\]) (.+)$`)
+	passedPattern = lazily(`\d+ passed`)
+	colorPattern  = lazily("\x1b\\[[0-9;]*m")
 	// Numbers are mostly lines, times and addresses.
 	numberPattern = lazily(`0x[0-9a-f]+|\d[\d.]*(?:ms|µs|ns|s)?`)
 )
@@ -75,6 +77,9 @@ func Read(output string, failed bool) (Failure, bool) {
 			f.Tests = append(f.Tests, name)
 		} else if message, ok := compileError(line); ok {
 			f.Errors = append(f.Errors, message)
+		}
+		if strings.Contains(line, " passed") {
+			f.passed += passedPattern().FindString(line)
 		}
 		if isComplaint(line) {
 			complaints = append(complaints, numberPattern().ReplaceAllString(line, "0"))
@@ -116,7 +121,7 @@ func isComplaint(line string) bool {
 
 func (f Failure) names() uint64 {
 	if len(f.Tests) > 0 {
-		return xxh3.HashString(strings.Join(f.Tests, "\n"))
+		return xxh3.HashString(strings.Join(f.Tests, "\n") + f.passed)
 	}
 	return xxh3.HashString(strings.Join(f.Errors, "\n"))
 }
