@@ -8,6 +8,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -47,6 +50,10 @@ func Binary(t testing.TB) string {
 var build = sync.OnceValues(func() (string, error) {
 	root := ModuleRoot()
 	dir := filepath.Join(root, ".tools", "test")
+	race := hasRaceDetector()
+	if race {
+		dir += "-race"
+	}
 	if err := errors.Join(os.MkdirAll(dir, 0o755), dependOnSource(root)); err != nil {
 		return "", err
 	}
@@ -60,13 +67,19 @@ var build = sync.OnceValues(func() (string, error) {
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/ctx-lsp")
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-race="+strconv.FormatBool(race), "-o", path, "./cmd/ctx-lsp")
 	cmd.Dir, cmd.Env = root, startEnv
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build ctx-lsp: %w\n%s", err, out)
 	}
 	return path, nil
 })
+
+// hasRaceDetector reports whether this is `go test -race`, which then covers the binary too.
+func hasRaceDetector() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
 
 // dependOnSource lists the source folders, which makes `go test` drop a cached
 // result when a file in one of them changes.

@@ -44,6 +44,7 @@ func New(t testing.TB, archive string) *Project {
 		"XDG_DATA_HOME=" + p.Path("~/.local/share"),
 		"XDG_CACHE_HOME=" + p.Path("~/.cache"),
 		"GIT_CONFIG_NOSYSTEM=1",
+		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
 		"TMPDIR=" + os.TempDir(),
 		"TZ=UTC",
 		"USER=dev",
