@@ -80,6 +80,9 @@ func setIn(node *yaml.Node, key []string, value string) error {
 	if node.Kind == yaml.AliasNode || node.Anchor != "" {
 		return errors.New("the setting is shared by a YAML anchor; edit it by hand")
 	}
+	if node.Kind == yaml.SequenceNode {
+		return errors.New("a list stands in the setting's place; edit it by hand")
+	}
 	if len(key) == 0 {
 		node.Kind, node.Tag, node.Value, node.Style = yaml.ScalarNode, "", value, 0
 		return nil

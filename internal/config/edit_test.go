@@ -16,7 +16,7 @@ func TestEditKeepsTheRestOfTheFile(t *testing.T) {
 			t.Errorf("%q became %q (%v), want %q", before, got, err, want)
 		}
 	}
-	for _, before := range []string{"a: 1\n---\nb: 2\n", "metering: &m {}\n", "a: [\n"} {
+	for _, before := range []string{"a: 1\n---\nb: 2\n", "metering: &m {}\n", "a: [\n", "-", "metering: [a]\n"} {
 		if got, err := withValue(before, []string{"metering", "person"}, "li"); err == nil {
 			t.Errorf("%q became %q", before, got)
 		}

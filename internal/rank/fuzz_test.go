@@ -1,0 +1,14 @@
+package rank
+
+import "testing"
+
+func FuzzParse(f *testing.F) {
+	f.Add("`Order.place()` fails: 订单超时getUserById\n  File \"a/b.py\", line 3, in f\n\tat a.B.c(B.java:7)\n```\nx.go:1:2 C++ a::b\n```")
+	f.Fuzz(func(t *testing.T, task string) {
+		for _, term := range Parse(task).Terms {
+			if term.Text == "" || !(term.All >= 0) {
+				t.Errorf("got the term %+v", term)
+			}
+		}
+	})
+}
