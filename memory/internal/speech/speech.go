@@ -186,10 +186,15 @@ func IsReport(text string) bool {
 // KindOf labels a text that is going to be kept in any case.
 func KindOf(text string) Kind {
 	statement := judge(Clip(text, maxPassageBytes), passageThreshold)
-	if statement.Kind == Nothing && len(Alternatives(text)) > 0 {
+	switch {
+	case statement.Kind != Nothing:
+		return statement.Kind
+	case len(Alternatives(text)) > 0:
 		return Decision
+	case flatten(hideQuotes(text)).has("always", "ban", "must"):
+		return Rule
 	}
-	return statement.Kind
+	return Nothing
 }
 
 // Force is how far a sentence binds what follows it: up to 1 for a rule, a

@@ -94,3 +94,11 @@ func TestAnyMixOfCuesIsSurvived(t *testing.T) {
 		}
 	}
 }
+
+func TestATextThatIsKeptIsARuleIfItBinds(t *testing.T) {
+	for text, want := range map[string]Kind{"Always use tabs": Rule, "一律用制表符": Rule, "The staging host is slow": Nothing} {
+		if got := KindOf(text); got != want {
+			t.Errorf("KindOf(%q) = %v, want %v", text, got, want)
+		}
+	}
+}
