@@ -20,8 +20,17 @@ type Snapshot struct {
 	*state
 	skipped []walk.Skip // by the walk
 	work    Work
-	texts   sync.Map // *file to string
+	texts   *texts
 }
+
+// texts holds the files that have been read for quoting.
+type texts struct {
+	byFile sync.Map // *file to string
+	size   atomic.Int64
+}
+
+// maxKeptText is how much text a server keeps from one request to the next.
+const maxKeptText = 16 << 20
 
 // state is what snapshots share while no file changes.
 type state struct {
@@ -54,11 +63,16 @@ func newSnapshot(m *Map, entries []*file, skipped []walk.Skip) *Snapshot {
 	return &Snapshot{
 		state:   &state{root: m.walker.Root, options: &m.options, entries: entries, files: files, derived: newDerived(), recent: &m.recent},
 		skipped: skipped,
+		texts:   &texts{},
 	}
 }
 
 func (s *Snapshot) withSkipped(skipped []walk.Skip) *Snapshot {
-	return &Snapshot{state: s.state, skipped: skipped}
+	next := &Snapshot{state: s.state, skipped: skipped, texts: s.texts}
+	if s.texts.size.Load() > maxKeptText {
+		next.texts = &texts{}
+	}
+	return next
 }
 
 // Work says what it took to make the snapshot.
@@ -160,14 +174,15 @@ func (s *Snapshot) notInMap(path string) error {
 func (s *Snapshot) isSkipped(path string) bool { return !errors.Is(s.notInMap(path), os.ErrNotExist) }
 
 func (s *Snapshot) text(f *file) (string, error) {
-	if text, ok := s.texts.Load(f); ok {
+	if text, ok := s.texts.byFile.Load(f); ok {
 		return text.(string), nil
 	}
 	text, err := s.readCurrent(f)
 	if err != nil || contentKey(f.Language, f.Path, text) != f.blob.Key {
 		return "", fmt.Errorf("%s %w", f.Path, ErrChanged)
 	}
-	s.texts.Store(f, text)
+	s.texts.byFile.Store(f, text)
+	s.texts.size.Add(int64(len(text)))
 	return text, nil
 }
 
