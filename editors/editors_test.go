@@ -20,6 +20,15 @@ func newShop(t *testing.T) *clitest.Project {
 		t.Fatal(err)
 	}
 	p := clitest.New(t, string(archive))
+	// gopls writes to its cache for a moment after its editor has gone, which would fail the test's own cleanup.
+	t.Cleanup(func() {
+		for range 20 {
+			time.Sleep(250 * time.Millisecond)
+			if os.RemoveAll(p.Home) == nil {
+				break
+			}
+		}
+	})
 	p.Commit()
 	for model, tokens := range map[string]int{"claude-sonnet-4-5": 340_000, "claude-haiku-4-5": 60_000} {
 		p.Write("~/.claude/projects/shop/"+model+".jsonl", fmt.Sprintf(

@@ -160,4 +160,10 @@ vim.cmd("silent checkhealth ctx-lsp")
 expect(buffer_text, "ctx-lsp version", "the settings load", "running in")
 assert(not buffer_text():find("ERROR"), buffer_text())
 
+for _, client in ipairs(vim.lsp.get_clients()) do
+  client:stop(true)
+end
+expect(function()
+  return ("<%d running>"):format(#vim.lsp.get_clients())
+end, "<0 running>")
 print("all steps passed")
