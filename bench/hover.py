@@ -3,6 +3,7 @@
 
 At call sites and definitions drawn at random from the project's graph, this types a few characters and hovers after
 each. An answer counts as fresh only if its range is where the keystroke has left the name. Nothing is saved.
+Times are the median and the 99th percentile. CPU time runs to the next keystroke, so it includes background work.
 
     body         opens a line above a call and types a statement there, through its syntax errors; hovers on the call
     declaration  lengthens the name of a called function; hovers on that name
@@ -49,6 +50,11 @@ class Server:
                     raise RuntimeError(message["error"])
                 return message["result"]
 
+    def cpu_ms(self) -> float:
+        """The time that all of its threads have spent on a core."""
+        threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
+        return sum(int(stat.read_text().split()[0]) for stat in threads) / 1e6
+
     def close(self) -> None:
         self.process.stdin.close()
         self.process.wait()
@@ -68,6 +74,13 @@ class Keystroke:
     column: int
     text: str
     name: Json  # the range of the name to hover on, afterwards
+
+
+@dataclass
+class Sample:
+    wall_ms: float
+    cpu_ms: float
+    fresh: bool
 
 
 def span(line: int, start: int, end: int) -> Json:
@@ -119,7 +132,7 @@ def draw_sites(graph: Json, root: Path, count: int, seed: int) -> dict[str, list
     return sites
 
 
-def measure(server: Server, site: Site, keystrokes: Iterator[Keystroke], pause: float) -> Iterator[tuple[float, bool]]:
+def measure(server: Server, site: Site, keystrokes: Iterator[Keystroke], pause: float) -> Iterator[Sample]:
     document = {"uri": site.path.as_uri()}
     opened = {**document, "languageId": "", "version": 0, "text": read(site.path)}
     server.notify("textDocument/didOpen", {"textDocument": opened})
@@ -127,21 +140,25 @@ def measure(server: Server, site: Site, keystrokes: Iterator[Keystroke], pause: 
     for version, key in enumerate(keystrokes, 1):
         change = {"range": span(key.line, key.column, key.column), "text": key.text}
         edit = {"textDocument": {**document, "version": version}, "contentChanges": [change]}
-        start = time.perf_counter()
+        cpu_before, start = server.cpu_ms(), time.perf_counter()
         server.notify("textDocument/didChange", edit)
         hover = server.call("textDocument/hover", {"textDocument": document, "position": key.name["start"]})
-        yield (time.perf_counter() - start) * 1000, bool(hover) and hover["range"] == key.name
+        wall_ms = (time.perf_counter() - start) * 1000
         time.sleep(pause)
+        yield Sample(wall_ms, server.cpu_ms() - cpu_before, bool(hover) and hover["range"] == key.name)
     server.notify("textDocument/didClose", {"textDocument": document})
 
 
-def summarize(samples: list[tuple[float, bool]]) -> Json:
-    times = [milliseconds for milliseconds, _ in samples]
+def spread(times: list[float]) -> list[float]:
+    return [round(statistics.median(times), 1), round(statistics.quantiles(times, n=100, method="inclusive")[98], 1)]
+
+
+def summarize(samples: list[Sample]) -> Json:
     return {
-        "keystrokes": len(times),
-        "fresh": sum(fresh for _, fresh in samples),
-        "median_ms": round(statistics.median(times), 1),
-        "p99_ms": round(statistics.quantiles(times, n=100, method="inclusive")[98], 1),
+        "keystrokes": len(samples),
+        "fresh": sum(sample.fresh for sample in samples),
+        "wall_ms": spread([sample.wall_ms for sample in samples]),
+        "cpu_ms": spread([sample.cpu_ms for sample in samples]),
     }
 
 

@@ -98,8 +98,12 @@ const steps = {
     await code.screenshot("vscode-report");
   },
 
-  async "the editor's agent is offered the MCP server"() {
-    await code.until(() => code.command("MCP: List Servers"), ".quick-input-list .monaco-list-row", "ctx-lsp", "Stopped");
+  async "the editor can start the MCP server"() {
+    const choice = ".quick-input-list .monaco-list-row";
+    const list = () => code.command("MCP: List Servers");
+    await (await code.until(list, choice, "ctx-lsp", "Stopped")).click();
+    await (await code.see(choice, "Start Server")).click();
+    await code.until(list, choice, "ctx-lsp", "Running");
     await keyboard.press("Escape");
   },
 
