@@ -52,6 +52,7 @@ func glance[Result any](ctx context.Context, d *document, query func(context.Con
 	case err == nil:
 		return result, nil
 	case errors.Is(err, context.DeadlineExceeded):
+		d.workspace.gaveUp.Store(true)
 		wake(d.workspace.due)
 	case ctx.Err() == nil:
 		d.workspace.server.logf("%s: %v", d.path, err)

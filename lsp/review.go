@@ -139,7 +139,7 @@ func (r *reviewer) updateEditor(ctx context.Context, e *engine.Engine) error {
 		}
 	}
 	r.publish(diagnostics)
-	if !maps.Equal(titles, r.lenses) {
+	if r.gaveUp.Swap(false) && len(titles) > 0 || !maps.Equal(titles, r.lenses) {
 		r.lenses = titles
 		s.background("refreshing lenses", func(ctx context.Context) {
 			_ = s.ask(ctx, protocol.MethodWorkspaceCodeLensRefresh, nil, nil) // old lenses do no harm

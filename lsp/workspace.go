@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"go.lsp.dev/protocol"
 
@@ -28,6 +29,7 @@ type workspace struct {
 	due      chan struct{} // asks for a review
 	saved    chan struct{} // says that a file was saved
 	progress progress
+	gaveUp   atomic.Bool // a request went unanswered for want of the map, so lenses may be missing
 	shared   *unsaved.Publisher
 
 	mu       sync.Mutex // guards the fields below; taken after the server's

@@ -34,10 +34,11 @@ export class ImpactView implements vscode.TreeDataProvider<Node>, vscode.Disposa
 
   async show(request: Request): Promise<void> {
     const impact = await this.server.execute("ctx.impact", request);
-    this.roots = buildTree(impact);
-    this.view.message = impact.summary;
-    this.changes.fire(undefined);
+    // A view that is still loading for the first time can lose nodes to a refresh, so it opens first.
     await vscode.commands.executeCommand("ctx-lsp.impactView.focus");
+    this.view.message = impact.summary;
+    this.roots = buildTree(impact);
+    this.changes.fire(undefined);
   }
 
   getTreeItem(node: Node): Node {

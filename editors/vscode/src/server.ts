@@ -45,9 +45,11 @@ export class Server {
       this.crashes = [];
       try {
         this.client = this.createClient(findProgram(this.context));
-        await this.client.start().catch((error: unknown) => {
-          throw new Error(`the server did not start: ${messageOf(error)}`);
-        });
+        // The library may resolve this although the process has died, so its state is what counts.
+        await this.client.start().catch((error: unknown) => this.log.appendLine(messageOf(error)));
+        if (!this.client.isRunning()) {
+          throw new Error("the server did not start. Its log may say why.");
+        }
       } catch (error) {
         this.client = undefined;
         this.reportDown(messageOf(error));

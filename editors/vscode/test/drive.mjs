@@ -22,13 +22,13 @@ const steps = {
     await code.see(toast, "daily");
     await clearToasts();
     await code.goTo("orders/orders.go", 19, 20);
+    await code.see(".codelens-decoration", "1 decision");
     await code.until(() => meter.hover(), ".monaco-hover", "claude-sonnet-4-5", "420k of 500k");
     await code.screenshot("vscode-meter");
     await code.page.mouse.move(600, 10);
   },
 
   async "one hover holds both servers' answers"() {
-    await code.see(".codelens-decoration", "1 decision");
     await code.hover("func (s *Service) Place", "by importance", "3 callers", "must stay idempotent");
     await code.screenshot("vscode-hover");
     await keyboard.press("Escape");
@@ -99,12 +99,8 @@ const steps = {
   },
 
   async "the editor can start the MCP server"() {
-    const choice = ".quick-input-list .monaco-list-row";
-    const list = () => code.command("MCP: List Servers");
-    await (await code.until(list, choice, "ctx-lsp", "Stopped")).click();
-    await (await code.see(choice, "Start Server")).click();
-    await code.until(list, choice, "ctx-lsp", "Running");
-    await keyboard.press("Escape");
+    await code.pick(">MCP: List Servers", "MCP: List Servers", "ctx-lsp", "Start Server");
+    await code.see(".panel .view-line", /Discovered\s\d+\stools/);
   },
 
   async "a program that crashes says what to do"() {

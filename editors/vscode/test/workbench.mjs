@@ -98,20 +98,17 @@ export class Workbench {
   }
 
   /**
-   * Repeats a gesture until an element shows, for what is computed once when it is asked for.
-   * @param {() => Promise<void>} gesture
-   * @param {string} selector
-   * @param {(string | RegExp)[]} texts
+   * Repeats gestures with ever more patience. A menu closes when anything takes
+   * the focus, and shows only what was known when it opened.
+   * @param {(timeout: number) => Promise<void>} gestures
    */
-  async until(gesture, selector, ...texts) {
-    const found = this.find(selector, ...texts);
+  async persist(gestures) {
     for (let attempt = 1; ; attempt++) {
-      await gesture();
       try {
-        await found.waitFor({ timeout: 1500 * attempt });
-        return found;
+        await gestures(2000 * attempt);
+        return;
       } catch (error) {
-        if (attempt === 8) {
+        if (attempt === 7) {
           throw error;
         }
         await this.page.keyboard.press("Escape");
@@ -120,15 +117,30 @@ export class Workbench {
   }
 
   /**
-   * @param {string} query for the quick open box
-   * @param {string} row the text of the row to choose
+   * Repeats a gesture until an element shows.
+   * @param {() => Promise<void>} gesture
+   * @param {string} selector
+   * @param {(string | RegExp)[]} texts
    */
-  async pick(query, row) {
-    const open = async () => {
+  async until(gesture, selector, ...texts) {
+    await this.persist(async (timeout) => {
+      await gesture();
+      await this.find(selector, ...texts).waitFor({ timeout });
+    });
+  }
+
+  /**
+   * @param {string} query for the quick open box
+   * @param {string[]} rows the text of the row to choose, and then of those in the menus that follow
+   */
+  async pick(query, ...rows) {
+    await this.persist(async (timeout) => {
       await this.page.keyboard.press("F1");
-      await (await this.see(".quick-input-box input")).fill(query);
-    };
-    await (await this.until(open, ".quick-input-list .monaco-list-row", row)).click();
+      await this.find(".quick-input-box input").fill(query, { timeout });
+      for (const row of rows) {
+        await this.find(".quick-input-list .monaco-list-row", row).click({ timeout });
+      }
+    });
   }
 
   /** @param {string} title */
@@ -166,10 +178,14 @@ export class Workbench {
    * @param {string} title
    */
   async act(menu, title) {
-    const row = await this.until(() => this.command(menu), ".action-widget .monaco-list-row", title);
-    await this.page.mouse.move(1, 1); // the menu ignores the mouse until it moves
-    await row.hover({ force: true });
-    await row.click();
+    const row = this.find(".action-widget .monaco-list-row", title);
+    await this.persist(async (timeout) => {
+      await this.command(menu);
+      await row.waitFor({ timeout });
+      await this.page.mouse.move(1, 1); // the menu ignores the mouse until it moves
+      await row.hover({ force: true, timeout });
+      await row.click({ timeout });
+    });
   }
 
   /** @param {string} name */
