@@ -27,8 +27,8 @@ type Match struct {
 	passage int
 }
 
-// minChance is where a passage stops being worth a look.
-const minChance = 1e-5
+// minChance is below what is worth a reader's time, however much room there is.
+const minChance = 5e-5
 
 // Locate returns the passages where a task's work most likely is, best first.
 // The task is a sentence or a whole bug report, in English or Chinese; the names,
@@ -55,7 +55,12 @@ func (s *Snapshot) Locate(task string, open ...string) ([]Match, error) {
 			}
 		}
 	}
-	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(b.Chance, a.Chance) })
+	slices.SortFunc(matches, func(a, b Match) int {
+		if a.Chance != b.Chance {
+			return cmp.Compare(b.Chance, a.Chance)
+		}
+		return cmp.Or(strings.Compare(a.Path, b.Path), a.StartLine-b.StartLine)
+	})
 	return matches, nil
 }
 

@@ -39,13 +39,12 @@ type passageScores struct {
 }
 
 type defScores struct {
-	match                 reading
-	name                  reading
-	length                float32
-	named, titled, byWord float32
-	heat                  float32
-	usedByMatch           float32
-	holdsLine             float32
+	match, name reading
+	cover       reading // the share of its name that the task holds
+	length      float32 // in terms
+	// How surely the task names it: as code, as code in the title, and as a plain word.
+	named, titled, byWord        float32
+	heat, usedByMatch, holdsLine float32
 }
 
 // examine fills in the evidence of the candidates.
@@ -187,29 +186,37 @@ func (q *search) findPhrases(bestMatch float32) error {
 	}
 	type site struct {
 		*candidate
-		at      int
-		phrases []uint64
+		at, order int
+		match     float32
+		phrases   []uint64
 	}
 	var sites []site
 	for _, c := range q.candidates {
 		for i := range c.passages {
-			if c.passages[i].match.all > bestMatch/5 {
-				sites = append(sites, site{candidate: c, at: i})
+			if match := c.passages[i].match.all; match > bestMatch/4 {
+				sites = append(sites, site{candidate: c, at: i, order: len(sites), match: match})
 			}
 		}
 	}
-	const maxSites = 200
-	slices.SortStableFunc(sites, func(a, b site) int { return cmp.Compare(b.passages[b.at].match.all, a.passages[a.at].match.all) })
+	const maxSites = 80
+	slices.SortFunc(sites, func(a, b site) int { return cmp.Or(cmp.Compare(b.match, a.match), a.order-b.order) })
 	sites = sites[:min(len(sites), maxSites)]
-	holders := map[uint64]int{}
-	for i, s := range sites {
-		text, err := q.text(s.file)
-		if err != nil {
-			return err
+	failures := make([]error, len(q.candidates))
+	parallel.For(len(q.candidates), func(n int) {
+		for i := range sites {
+			if s := &sites[i]; s.candidate == q.candidates[n] {
+				text, err := q.text(s.file)
+				if failures[n] = err; err != nil {
+					return
+				}
+				span := s.span(&s.words.Passages[s.at])
+				s.phrases = q.query.Phrases.In(text[span.Start:span.End])
+			}
 		}
-		span := s.span(&s.words.Passages[s.at])
-		sites[i].phrases = q.query.Phrases.In(text[span.Start:span.End], nil)
-		for _, phrase := range sites[i].phrases {
+	})
+	holders := map[uint64]int{}
+	for _, s := range sites {
+		for _, phrase := range s.phrases {
 			holders[phrase]++
 		}
 	}
@@ -220,7 +227,7 @@ func (q *search) findPhrases(bestMatch float32) error {
 		}
 		s.evidence.Passages[s.at].Signals[rank.Quoted] = count / (count + 3)
 	}
-	return nil
+	return cmp.Or(failures...)
 }
 
 // warm works out which of a file's passages and definitions are plainly relevant.

@@ -29,7 +29,7 @@ type search struct {
 	meanFileLength, meanPassageLength float32
 
 	candidates []*candidate
-	byIndex    map[int]*candidate // by index into files
+	byIndex    []*candidate // by index into files
 }
 
 // A term is a term of the task, with what the project makes of it.
@@ -105,7 +105,7 @@ func (s *Snapshot) gather(task string, open []string) ([]*candidate, error) {
 func newSearch(s *Snapshot, query *rank.Query) *search {
 	q := &search{
 		Snapshot: s, query: query, terms: make([]term, len(query.Terms)),
-		byText: map[string]*term{}, names: map[string][]rank.Name{}, spelled: map[string]float32{}, byIndex: map[int]*candidate{},
+		byText: map[string]*term{}, names: map[string][]rank.Name{}, spelled: map[string]float32{}, byIndex: make([]*candidate, len(s.files)),
 	}
 	squares := float32(1)
 	for i, t := range query.Terms {

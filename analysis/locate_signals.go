@@ -13,22 +13,31 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/internal/terms"
 )
 
+// cold is the heat below which a link says nothing.
+const cold = 0.1
+
 // followLinks passes heat between candidates, along their calls and references.
 func (q *search) followLinks() {
 	places := q.places()
 	for _, c := range q.candidates {
-		used := map[uint32]bool{}
+		used, isUsed := 0, make([]bool, len(q.files))
 		for _, e := range q.linksOf(c.index).Edges {
 			if e.Kind == link.Unresolved || e.Kind == link.MemberOf {
 				continue
 			}
 			to := places[e.To]
-			used[to.file] = true
-			target := q.byIndex[int(to.file)]
+			if !isUsed[to.file] {
+				isUsed[to.file], used = true, used+1
+			}
+			target := q.byIndex[to.file]
 			if target == nil || e.Kind == link.Import || target == c && to.def == e.From {
 				continue
 			}
-			at, def := c.words.At(c.facts.Line(e.At)), &target.defs[to.def]
+			def := &target.defs[to.def]
+			if max(def.heat, def.named, c.defs[e.From].heat) < cold {
+				continue
+			}
+			at := c.words.At(c.facts.Line(e.At))
 			heat, signals := c.passages[at].heat, &c.evidence.Passages[at].Signals
 			if c.test {
 				raise(&target.evidence.Signals[rank.UsedByTests], heat)
@@ -39,7 +48,7 @@ func (q *search) followLinks() {
 			raise(&signals[rank.UsesMatch], max(def.heat, def.named))
 			raise(&c.evidence.Signals[rank.UsesMatches], max(def.heat, def.named)*flag(target != c))
 		}
-		c.evidence.Signals[rank.FileUses] = logOf(len(used))
+		c.evidence.Signals[rank.FileUses] = logOf(used)
 	}
 }
 
@@ -56,8 +65,11 @@ func (q *search) describePassages(c *candidate) {
 	for i := range c.defs {
 		bestDef.match.raise(c.defs[i].match)
 		bestDef.name.raise(c.defs[i].name)
+		if def := &c.defs[i]; def.name.all > 0 {
+			def.cover.all, def.cover.title = q.cover(c.name(lang.DefID(i)))
+		}
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(c.passages[b].local.all, c.passages[a].local.all) })
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(c.passages[b].local.all, c.passages[a].local.all) })
 	place := 0
 	for n, i := range order {
 		p, scores, evidence := &c.words.Passages[i], &c.passages[i], &c.evidence.Passages[i]
@@ -80,9 +92,7 @@ func (q *search) describePassages(c *candidate) {
 		// What is said of a type's name says little of the code between its methods.
 		if !def.Kind.IsType() || p.Role == postings.Head {
 			s[rank.NameMatch] = ratio(defScores.name.all, bestDef.name.all)
-			if defScores.name.all > 0 {
-				s[rank.NameCover], s[rank.NameTitleCover] = q.cover(c.name(p.Def))
-			}
+			s[rank.NameCover], s[rank.NameTitleCover] = defScores.cover.all, defScores.cover.title
 			raise(&s[rank.Named], defScores.named)
 			raise(&s[rank.Titled], defScores.titled)
 			s[rank.NamedByWord], s[rank.DefHoldsLine] = defScores.byWord, defScores.holdsLine

@@ -28,12 +28,12 @@ type Lines struct {
 // outdatedShare is the part of a budget, as a divisor, that corrections can claim ahead of the task.
 const outdatedShare = 4
 
-func outdatedWishes(snap *analysis.Snapshot, in Input) (wishes []wish) {
+func outdatedWishes(snap *analysis.Snapshot, in Input) (wishes []*wish) {
 	room := in.Budget / outdatedShare
 	for _, lines := range in.Holdings.Outdated {
 		if cost := (lines.Last - lines.First + 1) * tokensPerLine; cost <= room {
 			symbol, _ := snap.Enclosing(lines.Path, lines.First)
-			w := newWish(symbol, lines.First, lines.Last, minChance, "changed since it was sent")
+			w := newWish(symbol, lines.First, lines.Last, 0, "changed since it was sent")
 			w.tier, room = best, room-cost
 			wishes = append(wishes, w)
 		}

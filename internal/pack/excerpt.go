@@ -25,7 +25,7 @@ type run struct {
 	marker      string
 	text        string
 	tokens      int // of text
-	best        wish
+	best        *wish
 	symbol      string
 }
 
@@ -37,7 +37,7 @@ const maxGap = 3
 // grant quotes the wishes that fit, while holding some tokens back.
 func (b *builder) grant(held int) error {
 	b.held = held
-	var refused []wish
+	var refused []*wish
 	for _, w := range b.wishes {
 		const mostBytesPerToken = 6
 		if w.size/mostBytesPerToken > b.left-b.held {
@@ -58,7 +58,7 @@ func (b *builder) grant(held int) error {
 }
 
 // quote adds lines to the pack if they fit, joining them to the runs that they touch.
-func (b *builder) quote(w wish) (bool, error) {
+func (b *builder) quote(w *wish) (bool, error) {
 	e, cost := b.excerptOf(w.path), 0
 	if e == nil {
 		file, _ := b.snap.File(w.path)

@@ -15,7 +15,7 @@ const (
 
 // focusWishes asks for the lines in focus, then for the definitions around them,
 // and then for what those use and what uses them.
-func focusWishes(snap *analysis.Snapshot, in Input) (wishes []wish) {
+func focusWishes(snap *analysis.Snapshot, in Input) (wishes []*wish) {
 	var subjects []analysis.Symbol
 	for _, f := range in.Focus {
 		reason := "at the cursor"
@@ -72,7 +72,7 @@ func symbolsAt(snap *analysis.Snapshot, f Focus) (symbols []analysis.Symbol) {
 }
 
 // neighbourWishes asks for the code that uses some symbols and that they use. A review needs the users most.
-func neighbourWishes(snap *analysis.Snapshot, subjects []analysis.Symbol, review bool) (wishes []wish) {
+func neighbourWishes(snap *analysis.Snapshot, subjects []analysis.Symbol, review bool) (wishes []*wish) {
 	weights := map[relation]float64{uses: 0.05, usedBy: 0.05, testedBy: 0.02}
 	if review {
 		weights = map[relation]float64{uses: 0.005, usedBy: 0.1, testedBy: 0.05}
@@ -87,7 +87,7 @@ func neighbourWishes(snap *analysis.Snapshot, subjects []analysis.Symbol, review
 }
 
 // useWish asks for a short symbol whole, and for the lines around one line of a long one.
-func useWish(symbol analysis.Symbol, line int, chance float64, reason string) wish {
+func useWish(symbol analysis.Symbol, line int, chance float64, reason string) *wish {
 	first, last := symbol.StartLine, symbol.EndLine
 	if last-first >= wholeLines {
 		line = min(max(line, first), last)
@@ -96,9 +96,9 @@ func useWish(symbol analysis.Symbol, line int, chance float64, reason string) wi
 	return newWish(symbol, first, last, chance, reason)
 }
 
-func newWish(symbol analysis.Symbol, first, last int, chance float64, reason string) wish {
+func newWish(symbol analysis.Symbol, first, last int, chance float64, reason string) *wish {
 	const bytesPerLine = 35
-	return wish{
+	return &wish{
 		symbol: symbol.ID, path: symbol.Path, first: first, last: last, size: (last - first + 1) * bytesPerLine,
 		chance: chance, fileChance: 2 * chance, reason: func() string { return reason },
 	}

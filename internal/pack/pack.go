@@ -121,9 +121,9 @@ type builder struct {
 	Input
 	room
 	snap       *analysis.Snapshot
-	wishes     []wish // not yet granted, best value first
+	wishes     []*wish // not yet granted, best value first
 	excerpts   []*excerpt
-	granted    []wish
+	granted    []*wish
 	refused    []Item // the best of what did not fit
 	incomplete []string
 
@@ -145,7 +145,7 @@ func (r *room) take(tokens int) bool {
 }
 
 func (b *builder) fill(ctx context.Context) (err error) {
-	b.wishes, err = stage(ctx, b, "locating code", locateTimeout, func(context.Context) ([]wish, error) { return wishesFor(b.snap, b.Input) })
+	b.wishes, err = stage(ctx, b, "locating code", locateTimeout, func(context.Context) ([]*wish, error) { return wishesFor(b.snap, b.Input) })
 	if err != nil {
 		return err
 	}

@@ -29,16 +29,16 @@ const (
 	inFocus
 )
 
-func byChance(a, b wish) int { return cmp.Compare(b.chance, a.chance) }
+func byChance(a, b *wish) int { return cmp.Compare(b.chance, a.chance) }
 
 // pieceCost is what one more piece costs beyond its own bytes: its marker,
 // perhaps a heading, and the reader's attention.
 const pieceCost = 150
 
-func (w wish) value() float64 { return w.chance / float64(w.size+pieceCost) }
+func (w *wish) value() float64 { return w.chance / float64(w.size+pieceCost) }
 
 // wishesFor returns all that the pack could quote, in the order in which to try it.
-func wishesFor(snap *analysis.Snapshot, in Input) ([]wish, error) {
+func wishesFor(snap *analysis.Snapshot, in Input) ([]*wish, error) {
 	open := slices.Clone(in.Open)
 	for _, f := range in.Focus {
 		if !f.Changed && in.Task != "" {
@@ -50,7 +50,7 @@ func wishesFor(snap *analysis.Snapshot, in Input) ([]wish, error) {
 		return nil, err
 	}
 	wishes := slices.Concat(focusWishes(snap, in), matchWishes(snap, matches, in.Budget), outdatedWishes(snap, in))
-	slices.SortStableFunc(wishes, func(a, b wish) int {
+	slices.SortStableFunc(wishes, func(a, b *wish) int {
 		if a.tier != likely || b.tier != likely {
 			return cmp.Compare(b.tier, a.tier)
 		}
@@ -62,24 +62,25 @@ func wishesFor(snap *analysis.Snapshot, in Input) ([]wish, error) {
 const (
 	// wholeLines is the length up to which a function is quoted whole or not at all.
 	wholeLines = 36
-	// minChance is below what is worth a reader's time, however much room there is.
-	minChance = 1e-4
+	// offeredPerToken is how many bytes of matches compete for each token: about ten times what fits.
+	offeredPerToken = 40
 	// tokensPerLine is what a line of code costs on average.
 	tokensPerLine = 10
 )
 
 // matchWishes turns matches, which come best first, into wishes.
-func matchWishes(snap *analysis.Snapshot, matches []analysis.Match, budget int) (wishes []wish) {
+func matchWishes(snap *analysis.Snapshot, matches []analysis.Match, budget int) (wishes []*wish) {
 	whole := map[analysis.SymbolID]int{} // to an index into wishes
 	bestFile := 0.0
 	for _, m := range matches {
 		bestFile = max(bestFile, m.FileChance)
 	}
+	offered := 0
 	for _, m := range matches {
-		if m.Chance < minChance {
+		if offered += m.Size; offered > max(budget, 4000)*offeredPerToken {
 			break
 		}
-		w := wish{symbol: m.Symbol, path: m.Path, first: m.StartLine, last: m.EndLine, size: m.Size, chance: m.Chance, fileChance: m.FileChance, reason: m.Reason}
+		w := &wish{symbol: m.Symbol, path: m.Path, first: m.StartLine, last: m.EndLine, size: m.Size, chance: m.Chance, fileChance: m.FileChance, reason: m.Reason}
 		symbol := snap.Symbol(m.Symbol)
 		lines, isCode := symbol.EndLine-symbol.Line+1, symbol.Kind.IsCallable() && m.EndLine >= symbol.Line
 		if m.FileChance == bestFile {
@@ -105,9 +106,9 @@ func matchWishes(snap *analysis.Snapshot, matches []analysis.Match, budget int) 
 }
 
 // widened returns the wish for the whole of a function that a wish lies in.
-func (w wish) widened(symbol analysis.Symbol) wish {
+func (w wish) widened(symbol analysis.Symbol) *wish {
 	first, last := min(w.first, symbol.Line), max(w.last, symbol.EndLine)
 	w.size = w.size * (last - first + 1) / (w.last - w.first + 1)
 	w.first, w.last = first, last
-	return w
+	return &w
 }

@@ -10,8 +10,8 @@ func (p Phrases) add(line string) {
 	eachPhrase(line, func(phrase uint64) { p[phrase] = true })
 }
 
-// In appends the task's phrases that stand in a text, and are not yet in found.
-func (p Phrases) In(text string, found []uint64) []uint64 {
+// In returns the task's phrases that stand in a text, each once.
+func (p Phrases) In(text string) (found []uint64) {
 	eachPhrase(text, func(phrase uint64) {
 		if p[phrase] && !slices.Contains(found, phrase) {
 			found = append(found, phrase)
