@@ -21,7 +21,7 @@ const (
 
 func classOf(f *file) fileClass {
 	switch {
-	case f.generated:
+	case f.generated || isBundle(f.Path):
 		return generatedFile
 	case f.test:
 		return testFile
@@ -31,6 +31,11 @@ func classOf(f *file) fileClass {
 		return proseFile
 	}
 	return dataFile
+}
+
+// isBundle reports whether a file is JavaScript that a build has put together. Bundlers leave no notice.
+func isBundle(file string) bool {
+	return (strings.HasSuffix(file, "js") || strings.HasSuffix(file, ".d.ts")) && (strings.HasPrefix(file, "dist/") || strings.Contains(file, "/dist/"))
 }
 
 // isOtherSource reports whether a file is code in a language that the map reads as plain text.
@@ -112,7 +117,7 @@ func isPeripheral(file string) bool {
 	for folder := range strings.SplitSeq(path.Dir(file), "/") {
 		switch strings.TrimLeft(folder, "_") {
 		case "example", "examples", "sample", "samples", "demo", "demos", "doc", "docs", "bench", "benchmark", "benchmarks",
-			"vendor", "third_party", "extern", "dist", "scripts", "sandbox", "playground", "fixtures":
+			"vendor", "third_party", "extern", "scripts", "sandbox", "playground", "fixtures":
 			return true
 		}
 	}

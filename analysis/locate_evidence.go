@@ -42,9 +42,9 @@ type defScores struct {
 	match, name reading
 	cover       reading // the share of its name that the task holds
 	length      float32 // in terms
-	// How surely the task names it: as code, as code in the title, and as a plain word.
-	named, titled, byWord        float32
-	heat, usedByMatch, holdsLine float32
+	// How surely the task names it: as code, as code in the title, as a plain word, and before a dot.
+	named, titled, byWord, asOwner float32
+	heat, usedByMatch, holdsLine   float32
 }
 
 // examine fills in the evidence of the candidates.
@@ -152,14 +152,16 @@ func (q *search) findNamed() {
 		switch {
 		case !m.name.AsCode:
 			def.byWord = max(def.byWord, credit)
+		case m.name.Qualifies:
+			def.asOwner = max(def.asOwner, credit)
 		case m.name.InTitle:
 			def.titled = max(def.titled, credit)
 			fallthrough
 		default:
 			def.named = max(def.named, credit)
 		}
-		signals[rank.Named] = max(signals[rank.Named], def.named)
-		signals[rank.Titled] = max(signals[rank.Titled], def.titled)
+		raise(&signals[rank.Named], def.named)
+		raise(&signals[rank.Titled], def.titled)
 	}
 }
 

@@ -191,23 +191,23 @@ func (q *search) followPlaces(glances []glance) {
 	}
 	byName := map[string][]int{}
 	for _, place := range q.query.Places {
-		byName[path.Base(place.Path)] = nil
+		byName[rank.Stem(place.Path)] = nil
 	}
 	for i, f := range q.files {
-		if namesakes, wanted := byName[path.Base(f.Path)]; wanted {
-			byName[path.Base(f.Path)] = append(namesakes, i)
+		if namesakes, wanted := byName[rank.Stem(f.Path)]; wanted {
+			byName[rank.Stem(f.Path)] = append(namesakes, i)
 		}
 	}
 	depth := 0
 	for _, place := range q.query.Places {
 		var meant []int
 		most := 0
-		for _, i := range byName[path.Base(place.Path)] {
+		for _, i := range byName[rank.Stem(place.Path)] {
 			shared := place.SharedSegments(q.files[i].Path)
 			if shared > most {
 				most, meant = shared, nil
 			}
-			if shared == most {
+			if shared == most && shared > 0 {
 				meant = append(meant, i)
 			}
 		}

@@ -97,7 +97,7 @@ func (q *search) describePassages(c *candidate) {
 			raise(&s[rank.Titled], defScores.titled)
 			s[rank.NamedByWord], s[rank.DefHoldsLine] = defScores.byWord, defScores.holdsLine
 		}
-		s[rank.OwnerNamed] = max(c.defs[def.Parent].named, c.defs[def.Parent].byWord)
+		s[rank.OwnerNamed] = max(c.defs[def.Parent].named, c.defs[def.Parent].byWord, c.defs[def.Parent].asOwner)
 		if def.Owner != 0 {
 			s[rank.OwnerNamed] = flag(len(q.names[terms.Key(c.ownerName(def))]) > 0) / 2
 		}
@@ -176,7 +176,7 @@ func (q *search) describeFile(c *candidate) {
 	}
 	for _, def := range c.defs {
 		raise(&s[rank.BestName], def.name.all)
-		raise(&s[rank.DefinesNamed], def.named)
+		raise(&s[rank.DefinesNamed], max(def.named, def.asOwner))
 		raise(&s[rank.DefinesTitled], def.titled)
 		raise(&s[rank.DefinesWord], def.byWord)
 	}

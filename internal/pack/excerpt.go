@@ -118,7 +118,12 @@ func (b *builder) surroundings(file string, line int) string {
 	}
 	if symbol.Kind.IsCallable() {
 		if signature, err := b.snap.Signature(symbol.ID); err == nil {
-			return ", in " + shorten(signature)
+			// A receiver says whose method it is, but most languages have none.
+			owner := strings.TrimSuffix(strings.TrimSuffix(symbol.Qualified, symbol.Name), ".")
+			if !strings.Contains(signature, owner) {
+				signature = owner + ": " + signature
+			}
+			return ", in " + shorten(oneLine(signature))
 		}
 	}
 	return ", in " + oneLine(symbol.Qualified)
@@ -136,15 +141,33 @@ func shorten(signature string) string {
 // changesIn lists the changed lines within a run.
 func (b *builder) changesIn(file string, r *run) string {
 	var changed []string
-	for _, f := range b.Focus {
-		if f.Changed && f.Path == file && f.First <= r.last && r.first <= f.Last {
-			changed = append(changed, lineRange(max(f.First, r.first), min(f.Last, r.last)))
+	for line := r.first; line <= r.last; line++ {
+		if first := line; b.changed[place{file, line}] {
+			for line < r.last && b.changed[place{file, line + 1}] {
+				line++
+			}
+			changed = append(changed, lineRange(first, line))
 		}
 	}
 	if len(changed) == 0 {
 		return ""
 	}
 	return "; changed: " + strings.Join(changed, ", ")
+}
+
+type place struct {
+	path string
+	line int
+}
+
+func changedLines(focus []Focus) map[place]bool {
+	changed := map[place]bool{}
+	for _, f := range focus {
+		for line := f.First; f.Changed && line <= f.Last; line++ {
+			changed[place{f.Path, line}] = true
+		}
+	}
+	return changed
 }
 
 func lineRange(first, last int) string {

@@ -9,9 +9,13 @@ import (
 
 // How many lines are quoted on each side of a line whose definition is too long to quote.
 const (
+	closeMargin = 2
 	focusMargin = 8
 	useMargin   = 4
 )
+
+// focusStep is how many lines in focus are asked for at once, so that a long selection gives as much as fits.
+const focusStep = 20
 
 // focusWishes asks for the lines in focus, then for the definitions around them,
 // and then for what those use and what uses them.
@@ -22,11 +26,13 @@ func focusWishes(snap *analysis.Snapshot, in Input) (wishes []*wish) {
 		if f.Changed {
 			reason = "changed"
 		}
-		const step = 20 // lines, so that a long selection gives as much as fits
-		for first := f.First; first <= f.Last; first += step {
+		for first := f.First; first <= f.Last; first += focusStep {
 			symbol, _ := snap.Enclosing(f.Path, first)
-			w := newWish(symbol, first, min(first+step-1, f.Last), 1, reason)
-			w.tier = inFocus
+			last := min(first+focusStep-1, f.Last)
+			w := newWish(symbol, max(first-closeMargin, symbol.StartLine), max(min(last+closeMargin, symbol.EndLine), last), 1, reason)
+			if w.tier = inFocus; first == f.First {
+				w.tier = startOfFocus
+			}
 			wishes = append(wishes, w)
 		}
 		for _, symbol := range symbolsAt(snap, f) {

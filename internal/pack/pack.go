@@ -99,7 +99,7 @@ const (
 
 // Build makes a pack. It returns [analysis.ErrChanged] if the snapshot is out of date.
 func Build(ctx context.Context, snap *analysis.Snapshot, in Input) (*Pack, error) {
-	b := &builder{Input: in, snap: snap, room: room{left: in.Budget}}
+	b := &builder{Input: in, snap: snap, changed: changedLines(in.Focus), room: room{left: in.Budget}}
 	if system := strings.TrimSpace(in.System); system != "" {
 		if !b.system.add(&b.room, strings.ToValidUTF8(system, "\uFFFD")+"\n", Item{Kind: System}) {
 			return nil, &TooSmallError{in.Budget, tokenest.Of(system + "\n\n")}
@@ -121,6 +121,7 @@ type builder struct {
 	Input
 	room
 	snap       *analysis.Snapshot
+	changed    map[place]bool
 	wishes     []*wish // not yet granted, best value first
 	excerpts   []*excerpt
 	granted    []*wish

@@ -27,16 +27,25 @@ type neighbour struct {
 	subject  analysis.Symbol
 	relation relation
 	at       int // the line of the link
+	guessed  bool
 	weight   float64
 	place    int // among the subject's neighbours of this relation, best first
 }
 
 func (n neighbour) reason() string {
-	return [...]string{uses: "used by ", usedBy: "uses ", testedBy: "tests "}[n.relation] + n.subject.Qualified
+	reason := [...]string{uses: "used by ", usedBy: "uses ", testedBy: "tests "}[n.relation] + n.subject.Qualified
+	if n.guessed {
+		return "perhaps " + reason
+	}
+	return reason
 }
 
-// maxNeighbours bounds each relation of each subject, since a hub has thousands.
-const maxNeighbours = 12
+const (
+	// maxNeighbours bounds each relation of each subject, since a hub has thousands.
+	maxNeighbours = 20
+	// Links that the map only guesses make up a relation's list to this length, and no further.
+	maxGuessed = 2
+)
 
 // neighboursOf returns the subjects' neighbours, by subject and relation, each only once.
 func neighboursOf(snap *analysis.Snapshot, subjects []analysis.Symbol) (all []neighbour) {
@@ -77,7 +86,7 @@ func neighboursOf(snap *analysis.Snapshot, subjects []analysis.Symbol) (all []ne
 		})
 		var counts [testedBy + 1]int
 		for _, n := range found {
-			if n.weight > 0 && !seen[n.ID] && counts[n.relation] < maxNeighbours {
+			if n.weight > 0 && !seen[n.ID] && counts[n.relation] < maxNeighbours && (!n.guessed || counts[n.relation] < maxGuessed) {
 				seen[n.ID], n.place = true, counts[n.relation]
 				counts[n.relation]++
 				all = append(all, n)
@@ -88,7 +97,7 @@ func neighboursOf(snap *analysis.Snapshot, subjects []analysis.Symbol) (all []ne
 }
 
 func newNeighbour(snap *analysis.Snapshot, subject analysis.Symbol, e analysis.Edge, other analysis.SymbolID) neighbour {
-	n := neighbour{Symbol: snap.Symbol(other), subject: subject, at: e.Line, weight: 1 + snap.Importance(other)}
+	n := neighbour{Symbol: snap.Symbol(other), subject: subject, at: e.Line, guessed: e.Guessed, weight: 1}
 	switch {
 	case other == e.To:
 		n.relation = uses
@@ -98,17 +107,23 @@ func newNeighbour(snap *analysis.Snapshot, subject analysis.Symbol, e analysis.E
 		n.relation = usedBy
 	}
 	switch {
-	case e.Kind == analysis.Import || n.Kind == lang.File && n.relation == uses:
+	case e.Kind == analysis.Import, n.relation == uses && (n.Kind == lang.File || encloses(n.Symbol, subject)):
 		n.weight = 0
 	case e.Guessed || n.Generated:
 		n.weight /= 4
 	case n.Kind.IsData():
 		n.weight /= 2
+	case e.Kind != analysis.Call && e.Kind != analysis.Overrides:
+		n.weight *= 0.8
 	}
 	if n.Module() == subject.Module() {
 		n.weight *= 1.5
 	}
 	return n
+}
+
+func encloses(outer, inner analysis.Symbol) bool {
+	return outer.Path == inner.Path && outer.StartLine <= inner.StartLine && inner.EndLine <= outer.EndLine
 }
 
 // maxSubjects is how many of the best matches have their neighbours listed.
@@ -153,7 +168,8 @@ func (b *builder) turns(neighbours []neighbour, subjects []analysis.Symbol) (ord
 		if n.place == 0 {
 			place = 0
 		}
-		if !b.quotes(n.Path, n.Line) {
+		// What only the unquoted part of a subject uses would puzzle the reader.
+		if !b.quotes(n.Path, n.Line) && (n.relation != uses || b.quotes(n.subject.Path, n.at)) {
 			turn[i] = (2*place + 1) * (1 + min(slices.Index(subjects, n.subject), maxSubjects))
 			order, place = append(order, i), place+1
 		}
@@ -179,6 +195,9 @@ func (b *builder) describe(n neighbour) (entry, error) {
 		text = shorten(signature)
 	}
 	group := n.subject.Qualified + [...]string{uses: " uses:", usedBy: " is used by:", testedBy: " is tested by:"}[n.relation]
+	if n.guessed {
+		text += " (guessed from its name)"
+	}
 	line := fmt.Sprintf("%s:%d %s", n.Path, item.StartLine, text)
 	return entry{group: oneLine(group) + "\n", text: "  " + oneLine(strings.TrimSpace(line)) + "\n", items: []Item{item}}, nil
 }

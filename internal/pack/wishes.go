@@ -27,6 +27,7 @@ const (
 	best
 	aroundFocus
 	inFocus
+	startOfFocus // so that one long change does not crowd out the others
 )
 
 func byChance(a, b *wish) int { return cmp.Compare(b.chance, a.chance) }

@@ -9,7 +9,8 @@ import (
 
 // A Place is a file that a task names, perhaps in a stack trace or a link.
 type Place struct {
-	// Path has slashes. It may start anywhere, such as on another machine's disk.
+	// Path has slashes. It may start anywhere, such as on another machine's disk,
+	// and may lack its extension, as in an import.
 	Path string
 	Line int // or zero
 }
@@ -29,7 +30,7 @@ func findPlaces(task string) (places []Place) {
 			if rest := strings.TrimLeftFunc(name, isHan); rest != "" && unicode.IsLetter(rune(rest[0])) {
 				name = rest
 			}
-			if ext := path.Ext(name); len(ext) < 2 || len(ext) > 8 || len(ext) == len(name) || !unicode.IsLetter(rune(ext[1])) {
+			if !hasExtension(name) && !strings.Contains(strings.Trim(name, "./"), "/") {
 				continue
 			}
 			place := Place{Path: strings.ReplaceAll(name, `\`, "/")}
@@ -54,6 +55,11 @@ func findPlaces(task string) (places []Place) {
 	return places[:min(len(places), maxPlaces)]
 }
 
+func hasExtension(name string) bool {
+	ext := path.Ext(name)
+	return len(ext) >= 2 && len(ext) <= 8 && len(ext) < len(name) && unicode.IsLetter(rune(ext[1]))
+}
+
 func isHan(r rune) bool { return r >= 0x2e80 && unicode.Is(unicode.Han, r) }
 
 func leadingNumber(text string) (n int) {
@@ -71,10 +77,21 @@ func inJavaPackage(method, file string) string {
 	return file
 }
 
-// SharedSegments returns how many trailing segments of a path agree with the place's.
+// Stem returns the name of a file without its extension.
+func Stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
+// SharedSegments returns how many trailing segments of a file's path agree with
+// the place's. Without an extension, it takes two to name a file.
 func (p Place) SharedSegments(file string) (n int) {
+	least := 1
+	if path.Ext(p.Path) == "" {
+		file, least = strings.TrimSuffix(file, path.Ext(file)), 2
+	}
 	for named := p.Path; file != "" && named != "" && path.Base(file) == path.Base(named); n++ {
 		file, named = file[:max(strings.LastIndexByte(file, '/'), 0)], named[:max(strings.LastIndexByte(named, '/'), 0)]
+	}
+	if n < least {
+		return 0
 	}
 	return n
 }

@@ -37,6 +37,7 @@ type Name struct {
 	Text      string
 	Qualifier string // the word before its dot, if any
 	AsCode    bool   // quoted, called, qualified or spelled as no English word is
+	Qualifies bool   // it stands before a dot, so the task means a member of it
 	InTitle   bool
 }
 
@@ -134,6 +135,7 @@ func (r *reader) read(text string, weight float32) {
 				name.Qualifier = previous
 			}
 			name.AsCode = quoted || name.Qualifier != "" || strings.HasPrefix(text[offset:], "(") || len(terms.Parts(word)) > 1
+			name.Qualifies = len(text) > offset+1 && text[offset] == '.' && (unicode.IsLetter(rune(text[offset+1])) || text[offset+1] == '_')
 			r.readWord(name, weight)
 			if gap == " " || gap == "-" {
 				r.readPair(previous, word, weight)
@@ -158,7 +160,8 @@ func (r *reader) readWord(name Name, weight float32) {
 	}
 	key := [2]string{name.Qualifier, name.Text}
 	if i, ok := r.names[key]; ok {
-		r.query.Names[i].AsCode = r.query.Names[i].AsCode || name.AsCode
+		known := &r.query.Names[i]
+		known.AsCode, known.Qualifies = known.AsCode || name.AsCode, known.Qualifies && name.Qualifies
 	} else if len(r.names) < maxNames || name.AsCode && len(r.names) < 2*maxNames {
 		r.names[key] = len(r.query.Names)
 		r.query.Names = append(r.query.Names, name)
@@ -185,10 +188,10 @@ func (r *reader) readChinese(run string, weight float32) {
 	}
 	for _, word := range lexicon.Split(run) {
 		english, factor := englishFor(word), float32(1)
-		if word.Class != lexicon.Known {
-			factor = fillerWeight
-		}
 		if len(english) > 0 {
+			if isFiller(word.Concepts[0]) {
+				factor = fillerWeight
+			}
 			t := r.count("#"+word.Concepts[0], word.Text, weight, factor, false)
 			t.Alike, t.guessed = english, false
 		}
