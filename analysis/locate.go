@@ -22,6 +22,8 @@ type Match struct {
 	// Chance estimates the share of the task's edits that fall in the passage,
 	// and FileChance the share that fall anywhere in its file.
 	Chance, FileChance float64
+	// Named means that the task's first line names the definition, and hardly any other answers to that name.
+	Named bool
 
 	file    *candidate
 	passage int
@@ -29,6 +31,9 @@ type Match struct {
 
 // minChance is below what is worth a reader's time, however much room there is.
 const minChance = 5e-5
+
+// surelyNamed is the least credit of a name that is spelled exactly, in a single file.
+const surelyNamed = 0.69
 
 // Locate returns the passages where a task's work most likely is, best first.
 // The task is a sentence or a whole bug report, in English or Chinese; the names,
@@ -51,6 +56,7 @@ func (s *Snapshot) Locate(task string, open ...string) ([]Match, error) {
 				matches = append(matches, Match{
 					Symbol: c.IDs[p.Def], Path: c.Path, StartLine: int(p.First), EndLine: int(p.Last), Size: int(span.End - span.Start),
 					Chance: fileChance * chance, FileChance: fileChance, file: c, passage: at,
+					Named: p.Def != lang.FileDef && c.defs[p.Def].titled >= surelyNamed && c.evidence.Prior >= -askedForPenalty,
 				})
 			}
 		}

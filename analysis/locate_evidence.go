@@ -125,9 +125,8 @@ func (q *search) findNamed() {
 		fit  float32
 	}
 	var mentions []mention
-	total := map[rank.Name]float32{}
+	qualified := map[rank.Name]bool{} // some definition fits the name and its qualifier
 	for _, c := range q.candidates {
-		best := map[rank.Name]float32{}
 		for id, def := range c.visible() {
 			if id == lang.FileDef || def.Kind == lang.Section || def.Kind == lang.Alias ||
 				c.passages[c.words.At(c.facts.Line(def.NameAt))].name.all == 0 {
@@ -135,13 +134,18 @@ func (q *search) findNamed() {
 			}
 			for _, name := range q.names[terms.Key(c.name(id))] {
 				fit := c.fit(id, name)
-				mentions, best[name] = append(mentions, mention{c, id, name, fit}), max(best[name], fit)
+				mentions, qualified[name] = append(mentions, mention{c, id, name, fit}), qualified[name] || fit == 1
 			}
 		}
-		if c.class == sourceFile {
-			for name, fit := range best {
-				total[name] += fit
-			}
+	}
+	total, lastFile := map[rank.Name]float32{}, map[rank.Name]*candidate{}
+	for i := range mentions {
+		m := &mentions[i]
+		if qualified[m.name] && m.fit < 1 {
+			m.fit /= 3
+		}
+		if m.class == sourceFile && lastFile[m.name] != m.candidate {
+			total[m.name], lastFile[m.name] = total[m.name]+m.fit, m.candidate
 		}
 	}
 	for _, m := range mentions {

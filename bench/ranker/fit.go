@@ -93,11 +93,11 @@ func solve(a [][]float64, b []float64) []float64 {
 			b[j] -= factor * b[i]
 		}
 	}
-	for i := len(a) - 1; i >= 0; i-- {
+	for i, row := range slices.Backward(a) {
 		for j := i + 1; j < len(a); j++ {
-			b[i] -= a[i][j] * b[j]
+			b[i] -= row[j] * b[j]
 		}
-		b[i] /= a[i][i]
+		b[i] /= row[i]
 	}
 	return b
 }

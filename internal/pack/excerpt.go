@@ -16,6 +16,7 @@ import (
 type excerpt struct {
 	analysis.File
 	chance float64
+	fence  fence
 	runs   []run // in the order of the file
 }
 
@@ -63,7 +64,7 @@ func (b *builder) quote(w *wish) (bool, error) {
 	if e == nil {
 		file, _ := b.snap.File(w.path)
 		e = &excerpt{File: file}
-		cost = tokenest.Of(e.heading()) + fenceCost
+		cost = tokenest.Of(e.heading())
 	}
 	from := 0
 	for from < len(e.runs) && e.runs[from].last+maxGap+1 < w.first {
@@ -80,12 +81,14 @@ func (b *builder) quote(w *wish) (bool, error) {
 	if err := b.read(e, &joined, e.runs[from:to]); err != nil {
 		return false, err
 	}
-	if !b.take(cost + joined.cost()) {
+	wider := e.fence.around(joined.marker).around(joined.text)
+	if !b.take(cost + joined.cost() + wider.cost() - e.fence.cost()) {
 		return false, nil
 	}
 	if len(e.runs) == 0 {
 		b.excerpts = append(b.excerpts, e)
 	}
+	e.fence = wider
 	e.runs, e.chance = slices.Replace(e.runs, from, to, joined), max(e.chance, w.fileChance)
 	return true, nil
 }

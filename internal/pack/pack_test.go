@@ -207,3 +207,31 @@ func TestAStalledOrFailedRecallCostsOnlyTheMemories(t *testing.T) {
 		}
 	})
 }
+
+func TestTheFunctionThatATaskNamesComesFirst(t *testing.T) {
+	snap := snapshotOf(t, mapOf(t, map[string]string{"query.py": `import ordering, slicing
+
+class QuerySet:
+    def order_by(self, ordering):
+        "Ordering ignores slicing, and slicing ignores ordering."
+        return ordering.after(slicing)
+` + strings.Repeat("\n    def other(self):\n        return 1\n", 200) + `
+    def union(self, other):
+        return other
+
+def merge(a, b):
+    return a.union(b)
+`}))
+	p := build(t, snap, Input{Task: "QuerySet.union() ignores ordering when slicing", Budget: 400})
+	if p.Items[0].Symbol != "QuerySet.union" {
+		t.Errorf("got %+v", p.Items)
+	}
+}
+
+func TestAGuessedLinkSaysSo(t *testing.T) {
+	snap := snapshotOf(t, mapOf(t, map[string]string{
+		"a.py": "class Till:\n    def settle(self):\n        return refund\n",
+		"b.py": "def close(thing):\n    return thing.settle()\n",
+	}))
+	clitest.Contains(t, build(t, snap, Input{Task: "refund", Budget: 2000}).Text, "b.py:1 def close(thing) (guessed from its name)")
+}

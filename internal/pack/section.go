@@ -12,6 +12,7 @@ import (
 type section struct {
 	heading string
 	fenced  bool
+	fence   fence
 	entries []entry
 }
 
@@ -20,9 +21,6 @@ type entry struct {
 	text  string
 	items []Item
 }
-
-// fenceCost covers two fences of any likely length, and the blank line after them.
-const fenceCost = 7
 
 func (s *section) open(heading string, fenced bool) { s.heading, s.fenced = heading+"\n", fenced }
 
@@ -34,9 +32,12 @@ func (s *section) addEntry(r *room, e entry) bool {
 	tokens := tokenest.Of(e.text)
 	cost := tokens
 	if len(s.entries) == 0 {
-		if cost += tokenest.Of(s.heading) + 1; s.fenced {
-			cost += fenceCost
-		}
+		cost += tokenest.Of(s.heading) + 1
+	}
+	wider := s.fence
+	if s.fenced {
+		wider = s.fence.around(e.group + e.text)
+		cost += wider.cost() - s.fence.cost()
 	}
 	if len(s.entries) == 0 || s.entries[len(s.entries)-1].group != e.group {
 		cost += tokenest.Of(e.group)
@@ -47,7 +48,7 @@ func (s *section) addEntry(r *room, e entry) bool {
 	for i := range e.items {
 		e.items[i].Tokens = tokens / len(e.items)
 	}
-	s.entries = append(s.entries, e)
+	s.entries, s.fence = append(s.entries, e), wider
 	return true
 }
 
@@ -77,19 +78,34 @@ func (s *section) print(out *strings.Builder) (items []Item) {
 	return items
 }
 
-// writeFenced writes whole lines between fences that nothing in them can close.
-func writeFenced(out *strings.Builder, language, lines string) {
-	longest, run := 2, 0
-	for i := range len(lines) {
-		if run++; lines[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
+// A fence is a number of backticks, or zero before there is anything to enclose.
+type fence int
+
+// around returns a fence at least as long, which nothing in a text can close.
+func (f fence) around(text string) fence {
+	for f = max(f, 3); strings.Contains(text, f.String()); {
+		run := text[strings.Index(text, f.String()):]
+		text = strings.TrimLeft(run, "`")
+		f = fence(len(run) - len(text) + 1)
 	}
-	fence := strings.Repeat("`", longest+1)
-	out.WriteString(fence + language + "\n")
+	return f
+}
+
+func (f fence) String() string { return strings.Repeat("`", int(f)) }
+
+// cost covers the opening with its language, the closing, and the blank line after it.
+func (f fence) cost() int {
+	if f == 0 {
+		return 0
+	}
+	return 2*tokenest.Of(f.String()+"\n") + 3
+}
+
+func writeFenced(out *strings.Builder, language, lines string) {
+	ticks := fence(0).around(lines).String()
+	out.WriteString(ticks + language + "\n")
 	out.WriteString(lines)
-	out.WriteString(fence + "\n")
+	out.WriteString(ticks + "\n")
 }
 
 // oneLine keeps a name or a path from starting a line of its own.

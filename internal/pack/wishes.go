@@ -65,18 +65,23 @@ const (
 	wholeLines = 36
 	// offeredPerToken is how many bytes of matches compete for each token: about ten times what fits.
 	offeredPerToken = 40
+	// leaderShare is the part of a budget, as a divisor, up to which a leading function is quoted whole.
+	leaderShare = 5
 	// tokensPerLine is what a line of code costs on average.
 	tokensPerLine = 10
 )
 
-// matchWishes turns matches, which come best first, into wishes.
+// maxLeaders bounds the definitions that come first because the task names them.
+const maxLeaders = 3
+
+// matchWishes turns matches, which come best first, into wishes. The best match of
+// the best file leads, with the functions that the task names.
 func matchWishes(snap *analysis.Snapshot, matches []analysis.Match, budget int) (wishes []*wish) {
-	whole := map[analysis.SymbolID]int{} // to an index into wishes
-	bestFile := 0.0
+	whole, leaders := map[analysis.SymbolID]*wish{}, map[analysis.SymbolID]bool{}
+	bestFile, offered := 0.0, 0
 	for _, m := range matches {
 		bestFile = max(bestFile, m.FileChance)
 	}
-	offered := 0
 	for _, m := range matches {
 		if offered += m.Size; offered > max(budget, 4000)*offeredPerToken {
 			break
@@ -84,23 +89,27 @@ func matchWishes(snap *analysis.Snapshot, matches []analysis.Match, budget int) 
 		w := &wish{symbol: m.Symbol, path: m.Path, first: m.StartLine, last: m.EndLine, size: m.Size, chance: m.Chance, fileChance: m.FileChance, reason: m.Reason}
 		symbol := snap.Symbol(m.Symbol)
 		lines, isCode := symbol.EndLine-symbol.Line+1, symbol.Kind.IsCallable() && m.EndLine >= symbol.Line
-		if m.FileChance == bestFile {
-			// The best match of the best file leads: whole if that takes a modest share, and else in part.
-			bestFile, w.tier = -1, best
-			if wishes = append(wishes, w); !isCode || lines*tokensPerLine > budget/5 {
-				continue
+		named := m.Named && isCode && !leaders[m.Symbol] && len(leaders) < maxLeaders
+		switch {
+		case named || m.FileChance == bestFile:
+			if m.FileChance == bestFile {
+				bestFile = -1
 			}
-			wishes = append(wishes, w.widened(symbol))
-			continue
-		}
-		switch i, seen := whole[m.Symbol]; {
+			if named {
+				w.chance++ // it is listed first, since the reader will look for it
+			}
+			w.tier, leaders[m.Symbol], wishes = best, true, append(wishes, w)
+			if isCode && lines*tokensPerLine <= budget/leaderShare {
+				wishes = append(wishes, w.widened(symbol))
+			}
 		case !isCode || lines > wholeLines:
 			wishes = append(wishes, w)
-		case seen:
-			wishes[i].chance += w.chance
-			wishes[i].first, wishes[i].last = min(wishes[i].first, w.first), max(wishes[i].last, w.last)
+		case whole[m.Symbol] != nil:
+			known := whole[m.Symbol]
+			known.chance, known.first, known.last = known.chance+w.chance, min(known.first, w.first), max(known.last, w.last)
 		default:
-			whole[m.Symbol], wishes = len(wishes), append(wishes, w.widened(symbol))
+			whole[m.Symbol] = w.widened(symbol)
+			wishes = append(wishes, whole[m.Symbol])
 		}
 	}
 	return wishes
