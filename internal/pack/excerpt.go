@@ -106,18 +106,22 @@ func (b *builder) read(e *excerpt, r *run, inside []run) (err error) {
 	if symbol := b.snap.Symbol(r.best.symbol); symbol.Kind != lang.File {
 		r.symbol = symbol.Qualified
 	}
-	r.marker = fmt.Sprintf("[lines %d-%d%s%s]\n", r.first, r.last, b.surroundings(e.Path, r.first), b.changesIn(e.Path, r))
+	r.marker = fmt.Sprintf("[lines %d-%d%s%s]\n", r.first, r.last, b.surroundings(e.Path, r), b.changesIn(e.Path, r))
 	return nil
 }
 
-// surroundings names the definition that a line is inside of: by its signature, if it has parameters.
-func (b *builder) surroundings(file string, line int) string {
+// surroundings names the definition that a run starts inside of: by its signature, if it has parameters.
+func (b *builder) surroundings(file string, r *run) string {
+	line, where := r.first, ", in "
 	symbol, ok := b.snap.Enclosing(file, line)
 	if ok && symbol.Line >= line {
 		symbol, ok = b.snap.Parent(symbol.ID)
 	}
 	if !ok || symbol.Kind == lang.File || symbol.Path != file || symbol.Line >= line || symbol.EndLine < line {
 		return ""
+	}
+	if r.last > symbol.EndLine+maxGap {
+		where = ", starting in "
 	}
 	if symbol.Kind.IsCallable() {
 		if signature, err := b.snap.Signature(symbol.ID); err == nil {
@@ -126,10 +130,10 @@ func (b *builder) surroundings(file string, line int) string {
 			if !strings.Contains(signature, owner) {
 				signature = owner + ": " + signature
 			}
-			return ", in " + shorten(oneLine(signature))
+			return where + shorten(oneLine(signature))
 		}
 	}
-	return ", in " + oneLine(symbol.Qualified)
+	return where + oneLine(symbol.Qualified)
 }
 
 // shorten keeps a signature to about a line.

@@ -102,6 +102,8 @@ func matchWishes(snap *analysis.Snapshot, matches []analysis.Match, budget int) 
 			if isCode && lines*tokensPerLine <= budget/leaderShare {
 				wishes = append(wishes, w.widened(symbol))
 			}
+		case (!isCode || lines > wholeLines) && m.EndLine-m.StartLine < 2 && m.StartLine == symbol.Line && m.EndLine < symbol.EndLine:
+			// The first line of a long definition says nothing alone, and markers name it for its other parts.
 		case !isCode || lines > wholeLines:
 			wishes = append(wishes, w)
 		case whole[m.Symbol] != nil:
