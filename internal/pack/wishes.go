@@ -33,8 +33,9 @@ const (
 func byChance(a, b *wish) int { return cmp.Compare(b.chance, a.chance) }
 
 // pieceCost is what one more piece costs beyond its own bytes: its marker,
-// perhaps a heading, and the reader's attention.
-const pieceCost = 150
+// perhaps a heading, and the reader's attention. Recall is the same from 50 to 400,
+// and the higher cost gives fewer pieces.
+const pieceCost = 400
 
 func (w *wish) value() float64 { return w.chance / float64(w.size+pieceCost) }
 
