@@ -64,7 +64,8 @@ func TestAFullOrReadOnlyDiskLosesNothing(t *testing.T) {
 
 	check(t, syscall.Mount("", p.Home, "", syscall.MS_REMOUNT|syscall.MS_RDONLY, ""))
 	wantFailure(t, p.Run("remember", "Refunds take a week."), "cannot write", "writable")
-	clitest.Contains(t, p.OK("context", "rate"), "def rate():", "The rate includes tax.")
+	clitest.Contains(t, p.OK("context", "rate"), "def rate():")
+	clitest.Contains(t, p.OK("recall", "rate"), "The rate includes tax.")
 	clitest.Contains(t, p.OK("usage"), "the newest usage is missing")
 
 	check(t, syscall.Mount("", p.Home, "", syscall.MS_REMOUNT, ""))

@@ -88,6 +88,7 @@ func TestAKillLosesNothingThatWasAcknowledged(t *testing.T) {
 		clitest.Contains(t, p.Read("~/.config/ctx-lsp/config.yaml"), "# mine")
 	}
 
+	t.Logf("%d of %d memory writes were acknowledged", len(acknowledged), 2*rounds)
 	stored := memories(p, "--all")
 	for _, text := range acknowledged {
 		if !slices.Contains(stored, text) {

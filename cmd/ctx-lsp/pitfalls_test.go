@@ -51,6 +51,19 @@ func TestAMinifiedFileAndIgnoredFoldersAreNotRead(t *testing.T) {
 	wantAbsent(t, index, "out/deep", "javascript", "typescript")
 }
 
+func TestCountlessOverloadsAreNotComparedWithEachOther(t *testing.T) {
+	t.Parallel()
+	var source strings.Builder
+	for i := range 600 {
+		fmt.Fprintf(&source, "void f(T%d a) {}\n", i)
+	}
+	p := clitest.New(t, "-- A.java --\nclass A {\n"+source.String()+"void g() { f(null); }\n}\n")
+	var graph struct{ Edges []struct{ Guessed bool } }
+	if p.JSON(&graph, "graph"); len(graph.Edges) != 2 || !graph.Edges[0].Guessed {
+		t.Errorf("got %d edges, want two guesses", len(graph.Edges))
+	}
+}
+
 func TestABudgetHoldsAgainstOneHugeSymbol(t *testing.T) {
 	t.Parallel()
 	var source strings.Builder
