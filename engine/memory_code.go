@@ -120,12 +120,6 @@ func (e *Engine) Decisions(ctx context.Context, snap *analysis.Snapshot, symbols
 	return slices.DeleteFunc(memories, isChange), err
 }
 
-// AnchoredDecisions is [Engine.Decisions] for all of the project's code, newest first.
-func (e *Engine) AnchoredDecisions(ctx context.Context, snap *analysis.Snapshot) ([]memory.Memory, error) {
-	memories, err := readMemory(ctx, e, func(bank *memory.Bank) ([]memory.Memory, error) { return bank.Anchored(WithSnapshot(ctx, snap)) })
-	return slices.DeleteFunc(memories, isChange), err
-}
-
 func isChange(m memory.Memory) bool { return m.Kind == memory.Change }
 
 func eachMemorySymbol(symbols []analysis.Symbol) []memory.Symbol {
@@ -164,11 +158,13 @@ func (e *Engine) decisionsReached(ctx context.Context, snap *analysis.Snapshot, 
 			symbols = append(symbols, reached.Symbol)
 		}
 	}
-	decisions, err := e.Decisions(ctx, snap, symbols...)
+	decisions, err := readMemory(ctx, e, func(bank *memory.Bank) ([]memory.Memory, error) {
+		return bank.Around(WithSnapshot(ctx, snap), eachMemorySymbol(symbols)...)
+	})
 	if err != nil && ctx.Err() == nil {
 		e.warn("decisions were left out: " + err.Error())
 	}
-	return decisions
+	return slices.DeleteFunc(decisions, isChange)
 }
 
 func (r *ImpactResult) decisionList() string {

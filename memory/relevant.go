@@ -69,14 +69,15 @@ func (b *Bank) About(ctx context.Context, symbols ...Symbol) ([]Memory, error) {
 	return memories, err
 }
 
-// Anchored returns the active memories that are about any code, newest first.
-func (b *Bank) Anchored(ctx context.Context) ([]Memory, error) {
+// Around is [Bank.About], followed by the memories of the types, files and folders around the symbols.
+func (b *Bank) Around(ctx context.Context, symbols ...Symbol) ([]Memory, error) {
 	var memories []Memory
 	err := b.viewAnchored(ctx, func(reader Reader) (err error) {
-		memories, err = b.load(reader, b.index.WithKey(anchoredKey, classActive)...)
+		own := b.anchoredTo(symbols, true)
+		others := slices.DeleteFunc(b.anchoredTo(symbols, false), func(id string) bool { return slices.Contains(own, id) })
+		memories, err = b.load(reader, append(own, others...)...)
 		return err
 	})
-	newestFirst(memories)
 	return memories, err
 }
 

@@ -83,6 +83,13 @@ func TestADecisionReachesPacksUntilItIsReversed(t *testing.T) {
 	}
 }
 
+func TestImpactListsTheDecisionsOfTheFileAroundASymbol(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, rememberedShop)
+	remember(p, "Nothing in orders/orders.go may open a transaction.")
+	clitest.Contains(t, p.OK("impact", "Place"), "Decisions:", "may open a transaction")
+}
+
 func TestAnchorsFollowTheCode(t *testing.T) {
 	t.Parallel()
 	p := clitest.New(t, rememberedShop)
