@@ -3,7 +3,6 @@ package analysis
 import (
 	"encoding/binary"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -18,6 +17,7 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/link"
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/walk"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/internal/atomicfile"
 	"github.com/ctx-lsp/ctx-lsp/internal/parallel"
 )
 
@@ -165,11 +165,7 @@ func (c *cache) save(s *Snapshot) error {
 		return err
 	}
 	data := flat.Encode(m.layout)
-	err := blobs.WriteFile(c.manifest, func(w io.Writer) {
-		_, _ = w.Write(binary.NativeEndian.AppendUint64(nil, xxh3.Hash(data)))
-		_, _ = w.Write(data)
-	})
-	if err != nil {
+	if err := atomicfile.Write(c.manifest, binary.NativeEndian.AppendUint64(nil, xxh3.Hash(data)), data); err != nil {
 		return err
 	}
 	if c.saved == nil {
@@ -252,7 +248,7 @@ func tidy(dir string) (size int64) {
 			continue
 		}
 		age := time.Since(info.ModTime())
-		if abandoned, _ := filepath.Match(blobs.TempPattern, entry.Name()); abandoned && age > maxWriteTime ||
+		if abandoned, _ := filepath.Match(atomicfile.DraftPattern, entry.Name()); abandoned && age > maxWriteTime ||
 			strings.HasSuffix(entry.Name(), ".tree") && age > maxIdle {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		} else {

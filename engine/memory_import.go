@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
@@ -37,7 +36,7 @@ func (e *Engine) ImportMemories(ctx context.Context, path string) (*ImportResult
 	if err != nil {
 		return nil, err
 	}
-	if !info.IsDir() && !isMarkdown(path) {
+	if !info.IsDir() && !textfile.IsMarkdown(path) {
 		content, err := readUpTo(path, MaxImportSize)
 		if err != nil {
 			return nil, err
@@ -88,10 +87,6 @@ func (e *Engine) ExportMemories(ctx context.Context, output io.Writer) error {
 	return err
 }
 
-func isMarkdown(path string) bool {
-	return slices.Contains([]string{".md", ".mdc", ".mdx", ".markdown"}, strings.ToLower(filepath.Ext(path)))
-}
-
 // readDocuments reads a Markdown file, or those in and below a folder. It follows no link that it finds there.
 func (e *Engine) readDocuments(start string) (documents []memory.Document, err error) {
 	if info, err := os.Stat(start); err == nil && info.IsDir() {
@@ -103,7 +98,7 @@ func (e *Engine) readDocuments(start string) (documents []memory.Document, err e
 			return err
 		case entry.IsDir() && !named && (entry.Name()[0] == '.' || entry.Name() == "node_modules" || entry.Name() == "vendor"):
 			return filepath.SkipDir
-		case entry.IsDir() || !named && (!entry.Type().IsRegular() || !isMarkdown(path)):
+		case entry.IsDir() || !named && (!entry.Type().IsRegular() || !textfile.IsMarkdown(path)):
 			return nil
 		case len(documents) == maxImportedFiles:
 			return fmt.Errorf("%s holds more than %d Markdown files; name the folder of the decision records", start, maxImportedFiles)

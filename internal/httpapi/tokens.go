@@ -18,6 +18,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ctx-lsp/ctx-lsp/engine"
+	"github.com/ctx-lsp/ctx-lsp/internal/atomicfile"
 	"github.com/ctx-lsp/ctx-lsp/internal/config"
 	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 )
@@ -96,26 +97,9 @@ func (t *Tokens) Add(person string, role Role) (token string, holder Holder, err
 	holder = Holder{ID: hash[:idLen], Person: person, Role: role, Created: time.Now().UTC().Truncate(time.Second)}
 	text, err := json.Marshal(tokenFile{Version: tokenVersion, Holder: holder})
 	if err == nil {
-		err = createFile(t.path(hash), append(text, '\n'))
+		err = atomicfile.Create(t.path(hash), append(text, '\n'))
 	}
 	return token, holder, err
-}
-
-// createFile makes a private file appear whole, and fails with [fs.ErrExist] rather than replace one.
-func createFile(path string, text []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".draft")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(text)
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Link(draft.Name(), path)
 }
 
 func (t *Tokens) read(hash string) (Holder, error) {
@@ -185,7 +169,7 @@ func (t *Tokens) setOwner(token string) error {
 	if token == "" {
 		path := OwnerTokenFile(t.dirs)
 		if _, err := os.Stat(path); err != nil {
-			if err := createFile(path, []byte(tokenPrefix+rand.Text()+"\n")); err != nil && !errors.Is(err, fs.ErrExist) {
+			if err := atomicfile.Create(path, []byte(tokenPrefix+rand.Text()+"\n")); err != nil && !errors.Is(err, fs.ErrExist) {
 				return fmt.Errorf("cannot keep the owner's token: %w; give one in CTX_LSP_TOKEN", err)
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/ctx-lsp/ctx-lsp/internal/terms"
 )
 
 // A Place is a file that a task names, perhaps in a stack trace or a link.
@@ -26,8 +28,8 @@ func findPlaces(task string) (places []Place) {
 		})
 		for i, field := range fields {
 			// Chinese prose leaves no space around a path.
-			name := strings.TrimRight(strings.TrimRightFunc(field, isHan), ".")
-			if rest := strings.TrimLeftFunc(name, isHan); rest != "" && unicode.IsLetter(rune(rest[0])) {
+			name := strings.TrimRight(strings.TrimRightFunc(field, terms.IsHan), ".")
+			if rest := strings.TrimLeftFunc(name, terms.IsHan); rest != "" && unicode.IsLetter(rune(rest[0])) {
 				name = rest
 			}
 			if !hasExtension(name) && !strings.Contains(strings.Trim(name, "./"), "/") {
@@ -59,8 +61,6 @@ func hasExtension(name string) bool {
 	ext := path.Ext(name)
 	return len(ext) >= 2 && len(ext) <= 8 && len(ext) < len(name) && unicode.IsLetter(rune(ext[1]))
 }
-
-func isHan(r rune) bool { return r >= 0x2e80 && unicode.Is(unicode.Han, r) }
 
 func leadingNumber(text string) (n int) {
 	for i := 0; i < min(len(text), 7) && '0' <= text[i] && text[i] <= '9'; i++ {

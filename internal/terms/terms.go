@@ -136,6 +136,9 @@ func IsCJK(word string) bool {
 	return class == ideographic
 }
 
+// IsHan reports whether r is a Chinese character. The first test spares other text the table.
+func IsHan(r rune) bool { return r >= 0x2e80 && unicode.Is(unicode.Han, r) }
+
 // IsStopWord reports whether a lower-case English word is too common to search
 // by. The list is short because "not", "all" and "after" carry meaning in names.
 func IsStopWord(word string) bool {

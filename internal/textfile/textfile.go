@@ -2,6 +2,9 @@
 package textfile
 
 import (
+	"path/filepath"
+	"strings"
+
 	"errors"
 	"fmt"
 	"io"
@@ -39,4 +42,13 @@ func Read(path string, limit int64) (string, error) {
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, info.Size()))
 	return Decode(data), err
+}
+
+// IsMarkdown goes by a file's extension.
+func IsMarkdown(name string) bool {
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".md", ".markdown", ".mdx", ".mdc":
+		return true
+	}
+	return false
 }

@@ -1,16 +1,14 @@
 package blobs
 
 import (
-	"bufio"
 	"crypto/rand"
-	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"unsafe"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/flat"
+	"github.com/ctx-lsp/ctx-lsp/internal/atomicfile"
 )
 
 const (
@@ -99,34 +97,10 @@ func writeSegment(dir string, blobs []Blob) error {
 		table[i] = entry{b.Key, offset, uint64(len(b.Data)), checksum(b)}
 		offset += uint64(len(b.Data))
 	}
-	return WriteFile(filepath.Join(dir, rand.Text()+segmentSuffix), func(w io.Writer) {
-		_, _ = w.Write(flat.Encode(func(c *flat.Codec) { flat.Slice(c, &table) }))
-		for _, b := range blobs {
-			_, _ = w.Write(b.Data)
-		}
-	})
-}
-
-// TempPattern matches the files that a killed writer leaves behind.
-const TempPattern = "*.tmp"
-
-// WriteFile replaces a private file in one step. The writer keeps its first error.
-// Nothing is synced: what a crash tears fails its checksum.
-func WriteFile(path string, write func(io.Writer)) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
+	parts := [][]byte{flat.Encode(func(c *flat.Codec) { flat.Slice(c, &table) })}
+	for _, b := range blobs {
+		parts = append(parts, b.Data)
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), TempPattern)
-	if err != nil {
-		return err
-	}
-	buffer := bufio.NewWriterSize(file, 256<<10)
-	write(buffer)
-	if err = errors.Join(buffer.Flush(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name())
-	}
-	return err
+	// Nothing is synced: what a crash tears fails its checksum.
+	return atomicfile.Write(filepath.Join(dir, rand.Text()+segmentSuffix), parts...)
 }

@@ -3,10 +3,10 @@
 package text
 
 import (
-	"path"
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 )
 
 // A section ends at the next natural break once it has minLines, and in any case at maxLines.
@@ -19,7 +19,7 @@ const (
 // Parse returns a file's sections as its definitions.
 func Parse(name, text string) *lang.Facts {
 	b := lang.NewBuilder(text)
-	markdown := isMarkdown(name)
+	markdown := textfile.IsMarkdown(name)
 	var section lang.Decl
 	lines, offset, afterBlank, fenced := 0, uint32(0), false, false
 	for line := range strings.Lines(text) {
@@ -50,14 +50,6 @@ func Parse(name, text string) *lang.Facts {
 		b.Define(section)
 	}
 	return b.Finish()
-}
-
-func isMarkdown(name string) bool {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".md", ".markdown", ".mdx", ".mdc":
-		return true
-	}
-	return false
 }
 
 func titleOf(line string) string {

@@ -189,10 +189,10 @@ func tokenize(text string) []string {
 		if i+1 < len(runes) {
 			next = runes[i+1]
 		}
-		inWord := len(word) > 0 && !isHan(word[0])
+		inWord := len(word) > 0 && !terms.IsHan(word[0])
 		switch {
 		case unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || r == '_':
-			if len(word) > 0 && isHan(word[0]) != isHan(r) {
+			if len(word) > 0 && terms.IsHan(word[0]) != terms.IsHan(r) {
 				flush()
 			}
 			word = append(word, r)
@@ -214,8 +214,6 @@ func tokenize(text string) []string {
 	flush()
 	return tokens
 }
-
-func isHan(r rune) bool { return r >= 0x2e80 && unicode.Is(unicode.Han, r) }
 
 func isFiller(word string) bool {
 	switch word {
