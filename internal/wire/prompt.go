@@ -204,6 +204,14 @@ func wholeCharacters(raw []byte) []byte {
 	for end < len(raw) && end > windowBytes-utf8.UTFMax && !utf8.RuneStart(raw[end]) {
 		end--
 	}
+	// The digits of half a \uXXXX escape would count as several tokens.
+	const escapeSize = len(`\u0000`)
+	if at := bytes.Index(raw[:min(end, escapeSize+1)], []byte(`\u`)); at > start && len(bytes.TrimLeft(raw[:at], "u0123456789abcdefABCDEF")) == 0 {
+		start = at
+	}
+	if at := bytes.LastIndex(raw[:min(end+1, len(raw))], []byte(`\u`)); at >= start && at+escapeSize > end {
+		end = at
+	}
 	return raw[start:end]
 }
 

@@ -99,6 +99,7 @@ func TestTheEstimateOfALargePromptIsClose(t *testing.T) {
 		"code": {ownSource(t), quoted}, "Chinese": {chinese, quoted}, "escaped Chinese": {chinese, strconv.QuoteToASCII},
 		"hex": {hex.String(), quoted}, "mixed": {ownSource(t) + chinese + hex.String(), quoted},
 	} {
+		random := rand.New(rand.NewPCG(5, 6)) // its own, since the cases come in any order
 		for _, size := range []int{3 << 10, 30 << 10, 300 << 10, 1 << 20} {
 			body, want := conversation(random, c.text, size, c.quote)
 			var got int64
@@ -109,6 +110,15 @@ func TestTheEstimateOfALargePromptIsClose(t *testing.T) {
 			if ratio < 0.9 || ratio > 1.12 {
 				t.Errorf("%s, %d bytes: estimated %d tokens of %d", name, size, got, want)
 			}
+		}
+	}
+}
+
+func TestASampleHoldsWholeEscapes(t *testing.T) {
+	escaped := strings.Repeat(`\u8ba2`, 100)
+	for offset := range 6 {
+		if window := string(wholeCharacters([]byte(escaped[offset:]))); window == "" || strings.ReplaceAll(window, `\u8ba2`, "") != "" {
+			t.Errorf("from byte %d the sample is %s", offset, window)
 		}
 	}
 }
