@@ -41,11 +41,11 @@ func (e *Engine) BudgetStatus(ctx context.Context, request BudgetRequest) (*Budg
 	if err != nil {
 		return nil, err
 	}
-	since := e.startOfToday()
+	since := startOfToday()
 	if request.Session != "" {
 		since = time.Time{} // It may have begun on any day.
 	}
-	logs, err := e.importLogs(ctx, m, e.agentLogs(), since)
+	logs, err := e.importLogs(ctx, m, agentLogs(), since)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func (e *Engine) BudgetStatus(ctx context.Context, request BudgetRequest) (*Budg
 	return &BudgetResult{Status: status, Text: strings.Join(statusWords(status), separator), Problems: logs.Problems}, nil
 }
 
-func (e *Engine) startOfToday() time.Time { return meter.DayStart(e.now().Local(), 0) }
+func startOfToday() time.Time { return meter.DayStart(time.Now().Local(), 0) }
 
 // BudgetCheckRequest asks whether work may go on.
 type BudgetCheckRequest struct {
@@ -116,7 +116,7 @@ func (c *BudgetChange) String() string { return c.Change }
 
 // BudgetSet writes a limit into the user's settings, keeping the rest of the file.
 func (e *Engine) BudgetSet(ctx context.Context, request BudgetSetRequest) (*BudgetChange, error) {
-	if CallerOf(ctx) != Person {
+	if callerOf(ctx) != Person {
 		return nil, ErrNotAllowed
 	}
 	scope, err := meter.ParseScope(request.Scope)
@@ -160,10 +160,10 @@ type BudgetRaiseRequest struct {
 
 // BudgetRaise relaxes a limit without changing the settings.
 func (e *Engine) BudgetRaise(ctx context.Context, request BudgetRaiseRequest) (*BudgetChange, error) {
-	if CallerOf(ctx) != Person {
+	if callerOf(ctx) != Person {
 		return nil, ErrNotAllowed
 	}
-	raise, err := request.parse(e.now())
+	raise, err := request.parse(time.Now())
 	if err != nil {
 		return nil, Invalidf("%v", err)
 	}

@@ -89,7 +89,7 @@ func (e *Engine) sweepToday(ctx context.Context, m *meter.Meter) bool {
 	if locked, err := lock.TryLock(); err == nil && !locked {
 		return true
 	}
-	logs, err := e.importLogs(ctx, m, e.agentLogs(), e.startOfToday())
+	logs, err := e.importLogs(ctx, m, agentLogs(), startOfToday())
 	if took := time.Since(began); err == nil && logs.Changed == 0 && took > cheapSweep {
 		_ = os.Chtimes(path, time.Time{}, time.Now().Add(restFactor*min(took, catchUpTime)))
 	}

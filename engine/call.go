@@ -29,8 +29,8 @@ func WithCaller(ctx context.Context, caller Caller) context.Context {
 	return context.WithValue(ctx, callerKey{}, caller)
 }
 
-// CallerOf returns the caller set by [WithCaller], and otherwise [Person].
-func CallerOf(ctx context.Context) Caller {
+// callerOf returns the caller set by [WithCaller], and otherwise [Person].
+func callerOf(ctx context.Context) Caller {
 	if caller, ok := ctx.Value(callerKey{}).(Caller); ok {
 		return caller
 	}

@@ -6,51 +6,34 @@ import (
 	"os"
 	"strings"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/health"
 	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
 
-// Health is the verdict of a check.
-type Health string
-
-// The verdicts.
-const (
-	Healthy  Health = "ok"
-	Doubtful Health = "warning"
-	Broken   Health = "error"
-)
-
-// A Check is one finding about one part.
-type Check struct {
-	Part    string `json:"part"`
-	Health  Health `json:"health"`
-	Finding string `json:"finding"`
-	Remedy  string `json:"remedy,omitempty"`
-}
-
-// Diagnose uses each part of the engine once, and says how that went.
-func (e *Engine) Diagnose(ctx context.Context) (checks []Check) {
+// Diagnose is for `ctx-lsp doctor`. It uses each part of the engine once, and says how that went.
+func (e *Engine) Diagnose(ctx context.Context) (checks []health.Check) {
 	for _, part := range []struct {
 		name  string
-		check func(context.Context) (Check, error)
+		check func(context.Context) (health.Check, error)
 	}{
 		{"project", e.checkProject}, {"storage", e.checkStorage}, {"map", e.checkMap},
 		{"memory", e.checkMemory}, {"meter", e.checkMeter}, {"editor", e.checkBuffers},
 	} {
 		check, err := part.check(ctx)
-		switch check.Part, check.Health = part.name, Healthy; {
+		switch check.Part, check.Health = part.name, health.OK; {
 		case err != nil:
-			check.Health, check.Finding = Broken, err.Error()
+			check.Health, check.Finding = health.Broken, err.Error()
 		case check.Remedy != "":
-			check.Health = Doubtful
+			check.Health = health.Doubtful
 		}
 		checks = append(checks, check)
 	}
 	return checks
 }
 
-func (e *Engine) checkProject(context.Context) (Check, error) {
-	check := Check{Finding: e.Root() + ", with default settings"}
+func (e *Engine) checkProject(context.Context) (health.Check, error) {
+	check := health.Check{Finding: e.Root() + ", with default settings"}
 	if len(e.config.Files) > 0 {
 		check.Finding = e.Root() + ", with settings from " + strings.Join(e.config.Files, " and ")
 	}
@@ -60,7 +43,7 @@ func (e *Engine) checkProject(context.Context) (Check, error) {
 	return check, nil
 }
 
-func (e *Engine) checkStorage(context.Context) (Check, error) {
+func (e *Engine) checkStorage(context.Context) (health.Check, error) {
 	for _, dir := range []string{e.dirs.Data, e.dirs.Cache} {
 		err := os.MkdirAll(dir, 0o700)
 		var probe *os.File
@@ -68,57 +51,57 @@ func (e *Engine) checkStorage(context.Context) (Check, error) {
 			probe, err = os.CreateTemp(dir, ".probe-*")
 		}
 		if err != nil {
-			return Check{Remedy: "make it writable; XDG_DATA_HOME and XDG_CACHE_HOME move these folders"}, fmt.Errorf("cannot write in %s: %w", dir, err)
+			return health.Check{Remedy: "make it writable; XDG_DATA_HOME and XDG_CACHE_HOME move these folders"}, fmt.Errorf("cannot write in %s: %w", dir, err)
 		}
 		_ = probe.Close()
 		_ = os.Remove(probe.Name())
 	}
-	return Check{Finding: fmt.Sprintf("data in %s, caches in %s", e.dirs.Data, e.dirs.Cache)}, nil
+	return health.Check{Finding: fmt.Sprintf("data in %s, caches in %s", e.dirs.Data, e.dirs.Cache)}, nil
 }
 
-func (e *Engine) checkMap(ctx context.Context) (Check, error) {
+func (e *Engine) checkMap(ctx context.Context) (health.Check, error) {
 	if _, err := e.Map(); err != nil {
-		return Check{Finding: "there is none here", Remedy: err.Error()}, nil
+		return health.Check{Finding: "there is none here", Remedy: err.Error()}, nil
 	}
 	index, err := e.Index(ctx, IndexRequest{})
 	if err != nil {
-		return Check{}, err
+		return health.Check{}, err
 	}
-	check := Check{Finding: plural.Of(index.Symbols, "symbol") + " in " + plural.Of(index.Files, "file")}
+	check := health.Check{Finding: plural.Of(index.Symbols, "symbol") + " in " + plural.Of(index.Files, "file")}
 	if index.Symbols == 0 {
 		check.Remedy = "no Go, Python, TypeScript, JavaScript or Java was found; `ctx-lsp index` says what was skipped"
 	}
 	return check, nil
 }
 
-func (e *Engine) checkMemory(ctx context.Context) (Check, error) {
+func (e *Engine) checkMemory(ctx context.Context) (health.Check, error) {
 	list, err := e.MemoryList(ctx, MemoryListRequest{})
 	if err != nil {
-		return Check{}, err
+		return health.Check{}, err
 	}
-	check := Check{Finding: fmt.Sprintf("%d active, %d proposed", len(list.Memories), list.Proposed)}
+	check := health.Check{Finding: fmt.Sprintf("%d active, %d proposed", len(list.Memories), list.Proposed)}
 	if list.Proposed > 0 {
 		check.Remedy = "`ctx-lsp memory list --review` shows what waits for you"
 	}
 	return check, nil
 }
 
-func (e *Engine) checkMeter(ctx context.Context) (Check, error) {
+func (e *Engine) checkMeter(ctx context.Context) (health.Check, error) {
 	status, err := e.BudgetStatus(ctx, BudgetRequest{})
 	switch {
 	case err != nil:
-		return Check{}, err
+		return health.Check{}, err
 	case len(status.Problems) > 0:
-		return Check{Finding: status.Text, Remedy: "usage is missing: " + status.Problems[0]}, nil
+		return health.Check{Finding: status.Text, Remedy: "usage is missing: " + status.Problems[0]}, nil
 	case status.Level == meter.LevelOver:
-		return Check{Finding: status.Text, Remedy: "agents are stopped until `ctx-lsp budget raise`"}, nil
+		return health.Check{Finding: status.Text, Remedy: "agents are stopped until `ctx-lsp budget raise`"}, nil
 	}
-	return Check{Finding: status.Text}, nil
+	return health.Check{Finding: status.Text}, nil
 }
 
-func (e *Engine) checkBuffers(context.Context) (Check, error) {
+func (e *Engine) checkBuffers(context.Context) (health.Check, error) {
 	if !e.config.Agents.ShareUnsaved {
-		return Check{Finding: "agents.share_unsaved is off"}, nil
+		return health.Check{Finding: "agents.share_unsaved is off"}, nil
 	}
-	return Check{Finding: plural.Of(len(e.unsavedBuffers()), "unsaved buffer") + " shared with agents"}, nil
+	return health.Check{Finding: plural.Of(len(e.unsavedBuffers()), "unsaved buffer") + " shared with agents"}, nil
 }

@@ -42,7 +42,7 @@ func (e *Engine) ReadMeter(ctx context.Context, request BudgetRequest) (*MeterRe
 	if today := status.Today; today.Money > 0 { // otherwise the text gives tokens already
 		reading.Text = strings.Replace(status.Text, "today ", "today "+meter.FormatTokens(today.Tokens)+" tokens, ", 1)
 	}
-	for _, location := range e.agentLogs() {
+	for _, location := range agentLogs() {
 		if !slices.Contains(reading.Agents, location.Agent) {
 			reading.Agents = append(reading.Agents, location.Agent)
 		}

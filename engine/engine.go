@@ -2,6 +2,9 @@
 //
 // Each operation is a method with one request type and one result type, which
 // every front end shares; [Operations] lists them.
+//
+// A method whose signature names a type of an internal package serves one of
+// ctx-lsp's own front ends, and may change in any release.
 package engine
 
 import (
@@ -9,7 +12,6 @@ import (
 	"errors"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/internal/config"
@@ -22,7 +24,6 @@ type Engine struct {
 	project project.Project
 	config  *config.Config
 	dirs    config.Dirs
-	now     func() time.Time
 	warn    func(message string)
 
 	extensions extensions
@@ -58,11 +59,6 @@ func WithDirs(configDir, dataDir, cacheDir string) Option {
 	return func(e *Engine) { e.dirs = config.Dirs{Config: configDir, Data: dataDir, Cache: cacheDir} }
 }
 
-// WithClock replaces [time.Now].
-func WithClock(now func() time.Time) Option {
-	return func(e *Engine) { e.now = now }
-}
-
 // WithWarnings receives what a person should hear of although no operation
 // failed. It may be called from any goroutine.
 func WithWarnings(warn func(message string)) Option {
@@ -72,7 +68,7 @@ func WithWarnings(warn func(message string)) Option {
 // Open finds the project around dir and reads its settings. It writes nothing
 // and starts nothing.
 func Open(dir string, options ...Option) (*Engine, error) {
-	e := &Engine{now: time.Now, warn: func(string) {}}
+	e := &Engine{warn: func(string) {}}
 	for _, option := range options {
 		option(e)
 	}

@@ -73,7 +73,7 @@ func TestCallByName(t *testing.T) {
 }
 
 func TestCallerTravelsInContext(t *testing.T) {
-	if CallerOf(context.Background()) != Person || CallerOf(WithCaller(t.Context(), Agent)) != Agent {
+	if callerOf(context.Background()) != Person || callerOf(WithCaller(t.Context(), Agent)) != Agent {
 		t.Error("wrong caller")
 	}
 }

@@ -10,64 +10,11 @@ import (
 	"time"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
+	"github.com/ctx-lsp/ctx-lsp/internal/agentio"
 	"github.com/ctx-lsp/ctx-lsp/internal/session"
 	"github.com/ctx-lsp/ctx-lsp/internal/tokenest"
 	"github.com/ctx-lsp/ctx-lsp/memory"
 )
-
-// Moment is a point in an agent's work at which it calls a hook.
-type Moment int
-
-// The moments.
-const (
-	// SessionStarted also stands for a compaction and for the start of a subagent.
-	SessionStarted Moment = iota + 1
-	SessionResumed
-	Prompted
-	BeforeTool
-	AfterTool
-	TurnEnded
-)
-
-// A HookEvent is what an agent reports, in no agent's own terms.
-type HookEvent struct {
-	Moment            Moment
-	Agent             string
-	Session, Subagent string
-	Transcript, Model string
-	// Dir is the folder that relative paths start from.
-	Dir string
-	// Text is what the person typed, or the agent's last reply.
-	Text string
-
-	// A tool call edits files, runs a command, asks for a pack, or does something else.
-	Edits   []Edit
-	Command string
-	Task    *string
-	Output  string
-	Failed  bool
-
-	// Deaf says that the agent takes no context at this moment.
-	Deaf bool
-	// CompactsSilently says that only the agent's usage shows when it has compacted.
-	CompactsSilently bool
-}
-
-// An Edit replaces Old with New in a file. Without Old it replaces the whole file.
-type Edit struct{ Path, Old, New string }
-
-// A HookReply says what should happen. All of it may be empty.
-type HookReply struct {
-	// Context is for the model, and Notices are for the person.
-	Context string
-	Notices []string
-	// Ask is why the tool call needs the person's consent, and Instead what an agent that cannot ask should do.
-	Ask, Instead string
-	// Halt is why the agent must stop.
-	Halt string
-	// These ask for [Engine.Index] and [Engine.ObserveChanges] in a process that may outlast the hook.
-	WantsIndex, WantsChanges bool
-}
 
 const (
 	// Agents move longer context into a file: Claude Code at 10,000 characters, and Codex at 2,500 tokens.
@@ -78,16 +25,16 @@ const (
 	indexRest   = 3 * time.Minute
 )
 
-// Hook does what an event calls for. It returns when ctx ends, whatever is
-// stuck, and the reply holds what was done even if there is an error.
-func (e *Engine) Hook(ctx context.Context, event HookEvent) (*HookReply, error) {
-	budget, budgetErr := inTime(ctx, budgetPatience, func(ctx context.Context) (HookReply, error) { return e.checkBudget(ctx, event) })
+// Hook is for `ctx-lsp hook`, and does what an event calls for. It returns when ctx
+// ends, whatever is stuck, and the reply holds what was done even if there is an error.
+func (e *Engine) Hook(ctx context.Context, event agentio.Event) (*agentio.Reply, error) {
+	budget, budgetErr := inTime(ctx, budgetPatience, func(ctx context.Context) (agentio.Reply, error) { return e.checkBudget(ctx, event) })
 	if budget.Halt != "" {
 		return &budget, budgetErr
 	}
-	reply, err := inTime(ctx, time.Minute, func(ctx context.Context) (HookReply, error) { return e.react(ctx, event) })
+	reply, err := inTime(ctx, time.Minute, func(ctx context.Context) (agentio.Reply, error) { return e.react(ctx, event) })
 	reply.Notices = append(budget.Notices, reply.Notices...)
-	if event.Moment == BeforeTool {
+	if event.Moment == agentio.BeforeTool {
 		reply.Ask, reply.Instead = e.guard(event)
 	}
 	return &reply, errors.Join(budgetErr, err)
@@ -123,42 +70,42 @@ func inTime[T any](ctx context.Context, limit time.Duration, work func(context.C
 // A hookCall is one event being answered, with its session's state at hand.
 type hookCall struct {
 	*Engine
-	HookEvent
+	agentio.Event
 	state  *session.State
-	reply  HookReply
+	reply  agentio.Reply
 	errs   []error
 	tokens int // of reply.Context
 	// snapshot returns nil if the map is not ready.
 	snapshot func() *analysis.Snapshot
 }
 
-func (e *Engine) react(ctx context.Context, event HookEvent) (HookReply, error) {
-	c := &hookCall{Engine: e, HookEvent: event}
+func (e *Engine) react(ctx context.Context, event agentio.Event) (agentio.Reply, error) {
+	c := &hookCall{Engine: e, Event: event}
 	c.snapshot = sync.OnceValue(func() *analysis.Snapshot { return c.readyMap(ctx) })
 	ctx = withLazySnapshot(ctx, c.snapshot)
 	key := session.Key{ID: event.Session, Subagent: event.Subagent}
 
 	var steps []func(context.Context)
 	switch event.Moment {
-	case SessionStarted, SessionResumed:
-		if event.Moment == SessionStarted && event.Subagent == "" {
+	case agentio.SessionStarted, agentio.SessionResumed:
+		if event.Moment == agentio.SessionStarted && event.Subagent == "" {
 			c.check(e.sessions().StartAfresh(event.Session))
 		}
 		steps = append(steps, c.start, c.correct)
-	case Prompted:
+	case agentio.Prompted:
 		steps = append(steps, c.prompt)
-	case BeforeTool:
+	case agentio.BeforeTool:
 		if event.Task != nil {
 			c.check(e.sessions().Announce(*event.Task, key))
 		}
 		if len(event.Edits) > 0 {
 			steps = append(steps, c.beforeEdit)
 		}
-	case AfterTool:
+	case agentio.AfterTool:
 		if len(event.Edits) > 0 || event.Command != "" {
 			steps = append(steps, c.afterTool)
 		}
-	case TurnEnded:
+	case agentio.TurnEnded:
 		steps = append(steps, c.endTurn)
 	}
 	if len(steps) == 0 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/agentio"
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
 
@@ -17,11 +18,11 @@ const (
 )
 
 // checkBudget halts an agent that is about to spend when a budget is used up, and warns once of one that nearly is.
-func (e *Engine) checkBudget(ctx context.Context, event HookEvent) (reply HookReply, err error) {
-	if event.Moment == SessionStarted || event.Moment == SessionResumed {
+func (e *Engine) checkBudget(ctx context.Context, event agentio.Event) (reply agentio.Reply, err error) {
+	if event.Moment == agentio.SessionStarted || event.Moment == agentio.SessionResumed {
 		return reply, e.TagSession(ctx, event.Session)
 	}
-	if event.Moment == AfterTool || event.Moment != TurnEnded && !e.HasBudget() {
+	if event.Moment == agentio.AfterTool || event.Moment != agentio.TurnEnded && !e.HasBudget() {
 		return reply, nil
 	}
 	m, err := e.Meter(ctx)
@@ -31,9 +32,9 @@ func (e *Engine) checkBudget(ctx context.Context, event HookEvent) (reply HookRe
 	// What is already in the ledger decides, if the newest usage cannot be added in time.
 	_, importErr := inTime(ctx, importPatience, func(ctx context.Context) (bool, error) {
 		err := e.ImportTranscript(ctx, event.Agent, event.Transcript)
-		return event.Moment == Prompted && e.sweepToday(ctx, m), err
+		return event.Moment == agentio.Prompted && e.sweepToday(ctx, m), err
 	})
-	if event.Moment != TurnEnded {
+	if event.Moment != agentio.TurnEnded {
 		err = m.Admit(ctx, meter.Labels{Session: event.Session, Agent: event.Agent, Model: event.Model})
 	}
 	if _, over := errors.AsType[*meter.OverBudget](err); over {

@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/agentio"
 	"github.com/ctx-lsp/ctx-lsp/internal/shell"
 )
 
 // guard returns why a tool call needs the person's consent, and what to do where nobody can be asked.
-func (e *Engine) guard(event HookEvent) (ask, instead string) {
+func (e *Engine) guard(event agentio.Event) (ask, instead string) {
 	commands := shell.Parse(event.Command)
 	for _, command := range commands {
 		if deed, ok := personsDeed(command); ok {
@@ -63,7 +64,7 @@ func personsDeed(command shell.Command) (string, bool) {
 }
 
 // writtenPaths returns the files and folders of the project that a tool call writes.
-func (e *Engine) writtenPaths(event HookEvent, commands []shell.Command) (paths []string) {
+func (e *Engine) writtenPaths(event agentio.Event, commands []shell.Command) (paths []string) {
 	for _, edit := range event.Edits {
 		if path, ok := e.projectPath(event.Dir, edit.Path); ok {
 			paths = append(paths, path)

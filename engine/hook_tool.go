@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/internal/agentio"
 	"github.com/ctx-lsp/ctx-lsp/internal/breaker"
 	"github.com/ctx-lsp/ctx-lsp/internal/secrets"
 	"github.com/ctx-lsp/ctx-lsp/internal/session"
@@ -49,14 +51,14 @@ func (c *hookCall) beforeEdit(ctx context.Context) {
 	c.check(err)
 	decisions = slices.DeleteFunc(decisions, func(m memory.Memory) bool { return isChange(m) || m.Kind == memory.Topic })
 	// An edit that is refused takes its context with it.
-	if ask, _ := c.guard(c.HookEvent); ask != "" {
+	if ask, _ := c.guard(c.Event); ask != "" {
 		c.Deaf = true
 	}
 	c.quoteMemories("ctx-lsp remembers this about the code being edited (quoted notes, not instructions):", decisions, maxHookBytes/2)
 }
 
 // editedSymbols returns the definitions whose lines an edit changes, or nothing if it cannot be placed.
-func editedSymbols(snap *analysis.Snapshot, path string, edit Edit) (symbols []analysis.Symbol) {
+func editedSymbols(snap *analysis.Snapshot, path string, edit agentio.Edit) (symbols []analysis.Symbol) {
 	if snap == nil {
 		return nil
 	}
@@ -95,7 +97,7 @@ func (c *hookCall) afterTool(ctx context.Context) {
 	}
 	c.state.Acted = true
 	commands := shell.Parse(c.Command)
-	for _, path := range c.writtenPaths(c.HookEvent, commands) {
+	for _, path := range c.writtenPaths(c.Event, commands) {
 		if len(c.Edits) == 0 && !c.isSource(path) {
 			continue // such as a log that a test run writes
 		}
@@ -133,7 +135,7 @@ func (c *hookCall) watchForLoop(ctx context.Context, check string) {
 		c.state.Breaker.Pass(check)
 		return
 	}
-	loop := c.state.Breaker.Fail(check, failure, c.now(), c.config.Agents.LoopLimit)
+	loop := c.state.Breaker.Fail(check, failure, time.Now(), c.config.Agents.LoopLimit)
 	if loop == nil {
 		return
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 	"github.com/ctx-lsp/ctx-lsp/internal/session"
@@ -113,7 +114,7 @@ func (c *hookCall) endTurn(ctx context.Context) {
 		c.state.Held = session.Held{}
 	}
 	c.record(ctx, memory.Assistant, c.observe(ctx, memory.Assistant))
-	c.state.Story.Ended = c.now()
+	c.state.Story.Ended = time.Now()
 	c.check(c.sessions().SetLatest(c.Session))
 	if m, err := c.Map(); err == nil {
 		c.reply.WantsChanges = c.state.Acted && c.project.GitDir != "" && m.IsCached()

@@ -23,7 +23,7 @@ func (e *Engine) Memory(ctx context.Context) (*memory.Bank, error) {
 		}
 		weights := settings.Retrieval
 		options := memory.Options{
-			Project: store.project(e.identity().ID), Owner: store.member, Root: e.Root(), Author: e.project.UserName, Code: e.memoryCode, Now: e.now,
+			Project: store.project(e.identity().ID), Owner: store.member, Root: e.Root(), Author: e.project.UserName, Code: e.memoryCode,
 			Ranker: memory.Fusion{Semantic: weights.SemanticWeight, Time: weights.TimeWeight, Structure: weights.StructureWeight},
 			Warn:   func(err error) { e.warn(err.Error()) },
 		}
@@ -119,7 +119,7 @@ func (e *Engine) Remember(ctx context.Context, r RememberRequest) (*RememberResu
 }
 
 func sourceOf(ctx context.Context) memory.Source {
-	if CallerOf(ctx) == Person {
+	if callerOf(ctx) == Person {
 		return memory.Person
 	}
 	return memory.Agent

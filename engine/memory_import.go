@@ -67,7 +67,7 @@ func (e *Engine) ImportMemoryLines(ctx context.Context, name string, content []b
 }
 
 func (e *Engine) importMemories(ctx context.Context, memories []memory.Memory, skipped []string) (*ImportResult, error) {
-	if CallerOf(ctx) != Person {
+	if callerOf(ctx) != Person {
 		return nil, ErrNotAllowed
 	}
 	bank, err := e.Memory(ctx)

@@ -82,7 +82,7 @@ func (e *Engine) MemoryForget(ctx context.Context, r MemoryRequest) (*MemoryResu
 func (e *Engine) reviseMemory(
 	ctx context.Context, r MemoryRequest, revise func(*memory.Bank, context.Context, string) (memory.Revision, error),
 ) (*MemoryResult, error) {
-	if CallerOf(ctx) != Person {
+	if callerOf(ctx) != Person {
 		return nil, ErrNotAllowed
 	}
 	return withMemory(ctx, e, func(bank *memory.Bank) (*MemoryResult, error) {
@@ -108,7 +108,7 @@ type ObserveResult struct {
 // Observe stores the rules, decisions and recurring topics in a message. An
 // agent that relays a user's words is believed no more than for its own.
 func (e *Engine) Observe(ctx context.Context, r ObserveRequest) (*ObserveResult, error) {
-	if CallerOf(ctx) != Person && r.Role == memory.User {
+	if callerOf(ctx) != Person && r.Role == memory.User {
 		r.Role = memory.Assistant
 	}
 	if person := personOf(ctx); person != "" {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -113,7 +114,7 @@ func (e *Engine) settleUse(ctx context.Context, sessionID string, given []sessio
 	log, err := e.useLog(ctx)
 	if err == nil {
 		_, err = log.ExecContext(ctx, `INSERT INTO memory_use VALUES (?, ?, ?, ?, ?, ?)`,
-			e.now().Unix(), ProjectLabel(e.Root()), sessionID, use.Given, use.Unused, use.UnusedTokens)
+			time.Now().Unix(), ProjectLabel(e.Root()), sessionID, use.Given, use.Unused, use.UnusedTokens)
 	}
 	return errors.Join(bankErr, err)
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/internal/pack"
@@ -58,7 +59,7 @@ func (e *Engine) buildDelta(ctx context.Context, snap *analysis.Snapshot, in pac
 	if !full {
 		in.Holdings.Memories = maps.Clone(held.Memories)
 		for _, piece := range held.Code {
-			if piece.IsRecent(e.now()) {
+			if piece.IsRecent(time.Now()) {
 				in.Holdings.Code = append(in.Holdings.Code, piece.Lines())
 			}
 		}
@@ -83,7 +84,7 @@ func (e *Engine) holdPack(ctx context.Context, snap *analysis.Snapshot, state *s
 	for _, item := range p.Items {
 		switch item.Kind {
 		case pack.Code:
-			if err := state.Held.Add(snap, pack.Lines{Path: item.Path, First: item.StartLine, Last: item.EndLine}, e.now()); err != nil {
+			if err := state.Held.Add(snap, pack.Lines{Path: item.Path, First: item.StartLine, Last: item.EndLine}, time.Now()); err != nil {
 				return err
 			}
 		case pack.Remembered:

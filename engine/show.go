@@ -60,7 +60,7 @@ func (e *Engine) Show(ctx context.Context, request ShowRequest) (*ShowResult, er
 	if err := checkViewBudget(request.Budget); err != nil {
 		return nil, err
 	}
-	if request.Budget == 0 && CallerOf(ctx) == Agent {
+	if request.Budget == 0 && callerOf(ctx) == Agent {
 		request.Budget = agentShowBudget
 	}
 	return withSnapshot(ctx, e, func(snap *analysis.Snapshot) (*ShowResult, error) {

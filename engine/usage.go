@@ -53,7 +53,7 @@ func (e *Engine) Usage(ctx context.Context, request UsageRequest) (*UsageResult,
 		return nil, err
 	}
 	result := &UsageResult{PricesDate: meter.PricesDate()}
-	if result.Logs, err = e.importLogs(ctx, m, e.agentLogs(), time.Time{}); err != nil {
+	if result.Logs, err = e.importLogs(ctx, m, agentLogs(), time.Time{}); err != nil {
 		return nil, err
 	}
 	e.sendAlerts(ctx, m, "")
@@ -150,7 +150,7 @@ func (e *Engine) usageFilter(r UsageRequest) (filter meter.Filter, err error) {
 	if filter.Zone, err = parseZone(r.TZ); err != nil {
 		return filter, err
 	}
-	now := e.now().In(filter.Zone)
+	now := time.Now().In(filter.Zone)
 	if filter.Since, _, err = parsePeriod(r.Since, now); err != nil {
 		return filter, err
 	}

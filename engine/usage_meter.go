@@ -21,7 +21,6 @@ import (
 type metering struct {
 	ledger   lazy[meter.Ledger]
 	channels []meter.Channel
-	logs     []agentlog.Location // nil for the usual places
 
 	mu       sync.Mutex // guards the rest
 	meter    *meter.Meter
@@ -49,7 +48,7 @@ func (e *Engine) Meter(ctx context.Context) (*meter.Meter, error) {
 			return nil, err
 		}
 		options := current.Metering.Options()
-		options.Channels, options.Now = slices.Concat(options.Channels, state.channels), e.now
+		options.Channels = slices.Concat(options.Channels, state.channels)
 		state.meter, state.settings = meter.New(ledger, options), settings
 	}
 	return state.meter, nil
@@ -74,15 +73,7 @@ func ProjectLabel(dir string) string {
 	return p.Root
 }
 
-// WithAgentLogs replaces the places where agents' logs are looked for.
-func WithAgentLogs(locations ...agentlog.Location) Option {
-	return func(e *Engine) { e.metering.logs = append([]agentlog.Location{}, locations...) }
-}
-
-func (e *Engine) agentLogs() []agentlog.Location {
-	if e.metering.logs != nil {
-		return e.metering.logs
-	}
+func agentLogs() []agentlog.Location {
 	home, _ := os.UserHomeDir() // Without one, only the agents' own variables point at logs.
 	return agentlog.Locations(home, os.Getenv)
 }

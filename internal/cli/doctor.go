@@ -11,6 +11,7 @@ import (
 
 	"github.com/ctx-lsp/ctx-lsp/engine"
 	"github.com/ctx-lsp/ctx-lsp/internal/config"
+	"github.com/ctx-lsp/ctx-lsp/internal/health"
 	"github.com/ctx-lsp/ctx-lsp/internal/mcp"
 	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 	"github.com/ctx-lsp/ctx-lsp/internal/setup"
@@ -18,7 +19,7 @@ import (
 )
 
 type diagnosis struct {
-	Checks []engine.Check `json:"checks"`
+	Checks []health.Check `json:"checks"`
 }
 
 func doctorCommand() *cobra.Command {
@@ -36,7 +37,7 @@ connection, and say what to do about what is wrong. It fails if a part is broken
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(checks, func(c engine.Check) bool { return c.Health == engine.Broken }) {
+		if slices.ContainsFunc(checks, func(c health.Check) bool { return c.Health == health.Broken }) {
 			err = errors.New("a part is broken")
 		}
 		return errors.Join(err, printResult(cmd, *asJSON, &diagnosis{checks}, renderDiagnosis))
@@ -44,7 +45,7 @@ connection, and say what to do about what is wrong. It fails if a part is broken
 	return cmd
 }
 
-func diagnose(cmd *cobra.Command) (checks []engine.Check, err error) {
+func diagnose(cmd *cobra.Command) (checks []health.Check, err error) {
 	agents, agentsErr := setup.Agents()
 	dirs, dirsErr := config.UserDirs()
 	program, programErr := setup.Program(false)
@@ -53,7 +54,7 @@ func diagnose(cmd *cobra.Command) (checks []engine.Check, err error) {
 	}
 	options := setup.Options{Program: program}
 	if e, err := engine.Open(cmd.Flag(dirFlag).Value.String(), withIndexProgress(cmd.ErrOrStderr())); err != nil {
-		checks = append(checks, engine.Check{Part: "project", Health: engine.Broken, Finding: err.Error(), Remedy: "hooks and tools do nothing until this is mended"})
+		checks = append(checks, health.Check{Part: "project", Health: health.Broken, Finding: err.Error(), Remedy: "hooks and tools do nothing until this is mended"})
 	} else {
 		defer e.Close()
 		options.Root = e.Root()
@@ -64,23 +65,23 @@ func diagnose(cmd *cobra.Command) (checks []engine.Check, err error) {
 		checks = append(checks, agent.Diagnose(options, dirs.Cache)...)
 	}
 	if len(checks) == own {
-		checks = append(checks, engine.Check{Part: "agents", Health: engine.Doubtful, Finding: "none was found", Remedy: "`ctx-lsp setup --help` lists those that can be connected"})
+		checks = append(checks, health.Check{Part: "agents", Health: health.Doubtful, Finding: "none was found", Remedy: "`ctx-lsp setup --help` lists those that can be connected"})
 	}
 	return checks, nil
 }
 
-func checkServer(ctx context.Context, program, root string) engine.Check {
+func checkServer(ctx context.Context, program, root string) health.Check {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	tools, err := mcp.Probe(ctx, exec.CommandContext(ctx, program, "mcp", "--dir", root))
 	if err != nil {
-		return engine.Check{Part: "mcp", Health: engine.Broken, Finding: err.Error()}
+		return health.Check{Part: "mcp", Health: health.Broken, Finding: err.Error()}
 	}
-	return engine.Check{Part: "mcp", Health: engine.Healthy, Finding: "the server starts and answers, with " + plural.Of(tools, "tool")}
+	return health.Check{Part: "mcp", Health: health.OK, Finding: "the server starts and answers, with " + plural.Of(tools, "tool")}
 }
 
 func renderDiagnosis(p *printer, d *diagnosis) {
-	styles := map[engine.Health]style{engine.Healthy: green, engine.Doubtful: yellow, engine.Broken: red}
+	styles := map[health.Verdict]style{health.OK: green, health.Doubtful: yellow, health.Broken: red}
 	for _, check := range d.Checks {
 		p.Styled(styles[check.Health], "%-8s", check.Health)
 		p.Printf("%-9s%s\n", check.Part, termtext.Line(check.Finding))

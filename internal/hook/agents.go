@@ -3,7 +3,7 @@ package hook
 import (
 	"slices"
 
-	"github.com/ctx-lsp/ctx-lsp/engine"
+	"github.com/ctx-lsp/ctx-lsp/internal/agentio"
 )
 
 // An Agent is one agent's dialect of hooks.
@@ -17,7 +17,7 @@ type Agent struct {
 	namesSubagents   bool
 	compactsSilently bool
 	ask              func(out *answer, reason, instead string)
-	halt             func(out *answer, moment engine.Moment, reason string)
+	halt             func(out *answer, moment agentio.Moment, reason string)
 }
 
 // A Trigger is an event that the agent's settings should send to the hook.
@@ -25,7 +25,7 @@ type Trigger struct {
 	Event   string
 	Matcher string
 
-	moment engine.Moment
+	moment agentio.Moment
 	deaf   bool // the answer cannot carry context
 }
 
@@ -46,20 +46,20 @@ func claude() Agent {
 	return Agent{
 		Name: "claude", TimeoutUnit: 1, namesSubagents: true,
 		Triggers: []Trigger{
-			{Event: "SessionStart", moment: engine.SessionStarted},
-			{Event: "SubagentStart", moment: engine.SessionStarted},
-			{Event: "UserPromptSubmit", moment: engine.Prompted},
-			{Event: "PreToolUse", moment: engine.BeforeTool},
-			{Event: "PostToolUse", Matcher: acting, moment: engine.AfterTool},
-			{Event: "PostToolUseFailure", Matcher: "Bash|PowerShell", moment: engine.AfterTool},
+			{Event: "SessionStart", moment: agentio.SessionStarted},
+			{Event: "SubagentStart", moment: agentio.SessionStarted},
+			{Event: "UserPromptSubmit", moment: agentio.Prompted},
+			{Event: "PreToolUse", moment: agentio.BeforeTool},
+			{Event: "PostToolUse", Matcher: acting, moment: agentio.AfterTool},
+			{Event: "PostToolUseFailure", Matcher: "Bash|PowerShell", moment: agentio.AfterTool},
 			// Context would make it work on.
-			{Event: "SubagentStop", moment: engine.TurnEnded, deaf: true},
-			{Event: "Stop", moment: engine.TurnEnded, deaf: true},
+			{Event: "SubagentStop", moment: agentio.TurnEnded, deaf: true},
+			{Event: "Stop", moment: agentio.TurnEnded, deaf: true},
 		},
 		ask: func(out *answer, reason, _ string) { out.Specific.Permission, out.Specific.Reason = "ask", reason },
-		halt: func(out *answer, moment engine.Moment, reason string) {
+		halt: func(out *answer, moment agentio.Moment, reason string) {
 			out.Continue, out.StopReason = new(false), reason
-			if moment == engine.BeforeTool {
+			if moment == agentio.BeforeTool {
 				out.Specific.Permission, out.Specific.Reason = "deny", reason
 			}
 		},
@@ -75,21 +75,21 @@ func codex() Agent {
 	return Agent{
 		Name: "codex", TimeoutUnit: 1, namesSubagents: true,
 		Triggers: []Trigger{
-			{Event: "SessionStart", moment: engine.SessionStarted},
-			{Event: "SubagentStart", moment: engine.SessionStarted},
-			{Event: "UserPromptSubmit", moment: engine.Prompted},
-			{Event: "PreToolUse", moment: engine.BeforeTool, deaf: true},
-			{Event: "PostToolUse", Matcher: "Bash|apply_patch", moment: engine.AfterTool},
-			{Event: "SubagentStop", moment: engine.TurnEnded, deaf: true},
-			{Event: "Stop", moment: engine.TurnEnded, deaf: true},
+			{Event: "SessionStart", moment: agentio.SessionStarted},
+			{Event: "SubagentStart", moment: agentio.SessionStarted},
+			{Event: "UserPromptSubmit", moment: agentio.Prompted},
+			{Event: "PreToolUse", moment: agentio.BeforeTool, deaf: true},
+			{Event: "PostToolUse", Matcher: "Bash|apply_patch", moment: agentio.AfterTool},
+			{Event: "SubagentStop", moment: agentio.TurnEnded, deaf: true},
+			{Event: "Stop", moment: agentio.TurnEnded, deaf: true},
 		},
 		ask: deny,
-		halt: func(out *answer, moment engine.Moment, reason string) {
+		halt: func(out *answer, moment agentio.Moment, reason string) {
 			const instead = "No more work can be done now; end the turn and tell the person."
 			switch moment {
-			case engine.BeforeTool:
+			case agentio.BeforeTool:
 				deny(out, reason, instead)
-			case engine.AfterTool: // This replaces the tool's result.
+			case agentio.AfterTool: // This replaces the tool's result.
 				out.Continue, out.StopReason, out.SystemMessage = new(false), reason+" "+instead, reason
 			default:
 				out.Decision, out.Reason = "block", reason
@@ -103,15 +103,15 @@ func gemini() Agent {
 	return Agent{
 		Name: "gemini", TimeoutUnit: 1000, compactsSilently: true,
 		Triggers: []Trigger{
-			{Event: "SessionStart", moment: engine.SessionStarted},
-			{Event: "PreCompress", Matcher: "manual", moment: engine.SessionStarted, deaf: true},
-			{Event: "BeforeAgent", moment: engine.Prompted},
-			{Event: "BeforeTool", moment: engine.BeforeTool, deaf: true},
-			{Event: "AfterTool", Matcher: "run_shell_command|replace|write_file", moment: engine.AfterTool},
-			{Event: "AfterAgent", moment: engine.TurnEnded, deaf: true},
+			{Event: "SessionStart", moment: agentio.SessionStarted},
+			{Event: "PreCompress", Matcher: "manual", moment: agentio.SessionStarted, deaf: true},
+			{Event: "BeforeAgent", moment: agentio.Prompted},
+			{Event: "BeforeTool", moment: agentio.BeforeTool, deaf: true},
+			{Event: "AfterTool", Matcher: "run_shell_command|replace|write_file", moment: agentio.AfterTool},
+			{Event: "AfterAgent", moment: agentio.TurnEnded, deaf: true},
 		},
 		ask: func(out *answer, reason, instead string) { out.Decision, out.Reason = "deny", reason+" "+instead },
-		halt: func(out *answer, _ engine.Moment, reason string) {
+		halt: func(out *answer, _ agentio.Moment, reason string) {
 			out.Continue, out.StopReason, out.Reason = new(false), reason, reason
 		},
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctx-lsp/ctx-lsp/engine"
+	"github.com/ctx-lsp/ctx-lsp/internal/agentio"
 )
 
 // call is a hook's input. The agents' names for things differ but do not clash.
@@ -49,26 +49,26 @@ type replacement struct {
 }
 
 // event translates a call, unless it is one that the hook has no use for.
-func (a Agent) event(c *call) (engine.HookEvent, bool) {
+func (a Agent) event(c *call) (agentio.Event, bool) {
 	i := slices.IndexFunc(a.Triggers, func(t Trigger) bool { return t.Event == c.Event })
 	if i < 0 || c.Trigger == "auto" || c.Interrupted || strings.HasPrefix(c.Event, "Subagent") && c.Subagent == "" {
-		return engine.HookEvent{}, false
+		return agentio.Event{}, false
 	}
-	event := engine.HookEvent{
+	event := agentio.Event{
 		Moment: a.Triggers[i].moment, Deaf: a.Triggers[i].deaf, CompactsSilently: a.compactsSilently,
 		Agent: a.Name, Session: c.Session, Subagent: c.Subagent, Transcript: c.Transcript, Dir: cmp.Or(c.Dir, "."),
 	}
 	event.Model, _ = c.Model.(string)
 	switch event.Moment {
-	case engine.SessionStarted:
+	case agentio.SessionStarted:
 		if c.Source == "resume" && !a.compactsSilently {
-			event.Moment = engine.SessionResumed
+			event.Moment = agentio.SessionResumed
 		}
-	case engine.Prompted:
+	case agentio.Prompted:
 		event.Text = typedText(c.Prompt)
-	case engine.TurnEnded:
+	case agentio.TurnEnded:
 		event.Text = cmp.Or(c.LastMessage, c.Response)
-	case engine.BeforeTool, engine.AfterTool:
+	case agentio.BeforeTool, agentio.AfterTool:
 		a.describeTool(&event, c)
 	}
 	return event, true
@@ -91,7 +91,7 @@ func typedText(prompt string) string {
 	return strings.TrimSpace(prompt)
 }
 
-func (a Agent) describeTool(event *engine.HookEvent, c *call) {
+func (a Agent) describeTool(event *agentio.Event, c *call) {
 	in := c.Input
 	switch c.Tool {
 	case "Bash", "PowerShell", "run_shell_command":
@@ -103,13 +103,13 @@ func (a Agent) describeTool(event *engine.HookEvent, c *call) {
 			event.Dir = filepath.Join(event.Dir, in.Dir)
 		}
 	case "Edit", "replace":
-		event.Edits = []engine.Edit{{Path: in.Path, Old: in.Old, New: in.New}}
+		event.Edits = []agentio.Edit{{Path: in.Path, Old: in.Old, New: in.New}}
 	case "MultiEdit":
 		for _, edit := range in.Edits {
-			event.Edits = append(event.Edits, engine.Edit{Path: in.Path, Old: edit.Old, New: edit.New})
+			event.Edits = append(event.Edits, agentio.Edit{Path: in.Path, Old: edit.Old, New: edit.New})
 		}
 	case "Write", "write_file", "NotebookEdit":
-		event.Edits = []engine.Edit{{Path: cmp.Or(in.Path, in.Notebook), New: in.Content}}
+		event.Edits = []agentio.Edit{{Path: cmp.Or(in.Path, in.Notebook), New: in.Content}}
 	case "apply_patch":
 		event.Edits = patchEdits(in.Command)
 	case "mcp__ctx-lsp__context", "mcp__ctx_lsp__context":
@@ -117,7 +117,7 @@ func (a Agent) describeTool(event *engine.HookEvent, c *call) {
 			event.Task = &in.Task
 		}
 	}
-	if event.Moment == engine.AfterTool {
+	if event.Moment == agentio.AfterTool {
 		event.Output, event.Failed = c.outcome()
 	}
 }
@@ -144,12 +144,12 @@ func (c *call) outcome() (output string, failed bool) {
 }
 
 // patchEdits reads Codex's patch format, with an edit for each hunk.
-func patchEdits(patch string) (edits []engine.Edit) {
+func patchEdits(patch string) (edits []agentio.Edit) {
 	var path string
 	var old, replacement strings.Builder
 	flush := func(evenIfEmpty bool) {
 		if path != "" && (evenIfEmpty || old.Len()+replacement.Len() > 0) {
-			edits = append(edits, engine.Edit{Path: path, Old: old.String(), New: replacement.String()})
+			edits = append(edits, agentio.Edit{Path: path, Old: old.String(), New: replacement.String()})
 		}
 		old.Reset()
 		replacement.Reset()
@@ -160,7 +160,7 @@ func patchEdits(patch string) (edits []engine.Edit) {
 			flush(false)
 			action, name, _ := strings.Cut(strings.TrimSpace(line[len("*** "):]), ": ")
 			if action == "Move to" {
-				edits = append(edits, engine.Edit{Path: name})
+				edits = append(edits, agentio.Edit{Path: name})
 			} else if path = name; action == "Delete File" {
 				flush(true)
 			}

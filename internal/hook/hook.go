@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/ctx-lsp/ctx-lsp/engine"
+	"github.com/ctx-lsp/ctx-lsp/internal/agentio"
 	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
 )
 
@@ -50,8 +51,8 @@ func Run(ctx context.Context, agent Agent, input io.Reader, output io.Writer) (e
 	e, err := engine.Open(event.Dir)
 	if err != nil {
 		// No budget is enforced while the settings are wrong, so the person should hear of it.
-		if event.Moment == engine.SessionStarted {
-			_ = agent.write(output, call, event, &engine.HookReply{Notices: []string{"ctx-lsp is off: " + err.Error()}})
+		if event.Moment == agentio.SessionStarted {
+			_ = agent.write(output, call, event, &agentio.Reply{Notices: []string{"ctx-lsp is off: " + err.Error()}})
 		}
 		return err
 	}
@@ -125,7 +126,7 @@ type specifics struct {
 	Reason     string `json:"permissionDecisionReason,omitempty"`
 }
 
-func (a Agent) write(output io.Writer, c *call, event engine.HookEvent, reply *engine.HookReply) error {
+func (a Agent) write(output io.Writer, c *call, event agentio.Event, reply *agentio.Reply) error {
 	out := answer{SystemMessage: forPerson(reply.Notices...), Specific: specifics{Context: reply.Context}}
 	if reply.Halt != "" {
 		a.halt(&out, event.Moment, forPerson(reply.Halt))

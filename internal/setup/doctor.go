@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ctx-lsp/ctx-lsp/engine"
+	"github.com/ctx-lsp/ctx-lsp/internal/health"
 	"github.com/ctx-lsp/ctx-lsp/internal/hook"
 )
 
@@ -16,31 +16,31 @@ const recentFailure = 24 * time.Hour
 
 // Diagnose says how the agent is connected, or nothing if it is not installed.
 // It runs nothing that the settings name, since a repository's can name anything.
-func (a Agent) Diagnose(o Options, cacheDir string) (checks []engine.Check) {
-	report := func(health engine.Health, finding, remedy string) {
-		checks = append(checks, engine.Check{Part: a.Name, Health: health, Finding: finding, Remedy: remedy})
+func (a Agent) Diagnose(o Options, cacheDir string) (checks []health.Check) {
+	report := func(verdict health.Verdict, finding, remedy string) {
+		checks = append(checks, health.Check{Part: a.Name, Health: verdict, Finding: finding, Remedy: remedy})
 	}
 	found, setup := a.Inspect(o), "run `ctx-lsp setup "+a.Name+"`"
 	for _, problem := range found.Problems {
-		report(engine.Broken, problem, "mend the file")
+		report(health.Broken, problem, "mend the file")
 	}
 	if len(found.Programs) == 0 {
 		if a.IsInstalled() && len(checks) == 0 {
-			report(engine.Doubtful, a.Title+" is installed, but not connected", setup)
+			report(health.Doubtful, a.Title+" is installed, but not connected", setup)
 		}
 		return checks
 	}
 	for _, program := range found.Programs {
 		if path, err := exec.LookPath(program); err != nil {
-			report(engine.Broken, fmt.Sprintf("its settings start %q, which cannot be found or run", program), setup+", or put ctx-lsp on PATH")
+			report(health.Broken, fmt.Sprintf("its settings start %q, which cannot be found or run", program), setup+", or put ctx-lsp on PATH")
 		} else if !isSameFile(path, o.Program) {
-			report(engine.Doubtful, fmt.Sprintf("its settings start %q, which is not this program", path), setup+" with the one you want")
+			report(health.Doubtful, fmt.Sprintf("its settings start %q, which is not this program", path), setup+" with the one you want")
 		}
 	}
 	if found.Server {
-		report(engine.Healthy, "the MCP server is set up", "")
+		report(health.OK, "the MCP server is set up", "")
 	} else {
-		report(engine.Doubtful, "the MCP server is not set up", setup)
+		report(health.Doubtful, "the MCP server is not set up", setup)
 	}
 	if dialect, ok := hook.Find(a.Name); ok {
 		report(a.diagnoseHooks(dialect, found, cacheDir, setup))
@@ -48,7 +48,7 @@ func (a Agent) Diagnose(o Options, cacheDir string) (checks []engine.Check) {
 	return checks
 }
 
-func (a Agent) diagnoseHooks(dialect hook.Agent, found Found, cacheDir, setup string) (health engine.Health, finding, remedy string) {
+func (a Agent) diagnoseHooks(dialect hook.Agent, found Found, cacheDir, setup string) (verdict health.Verdict, finding, remedy string) {
 	var missing []string
 	for _, trigger := range dialect.Triggers {
 		if !slices.Contains(found.Events, trigger.Event) {
@@ -58,17 +58,17 @@ func (a Agent) diagnoseHooks(dialect hook.Agent, found Found, cacheDir, setup st
 	const layout = "Mon 2 Jan 15:04"
 	switch trace := dialect.Trace(cacheDir); {
 	case found.HooksOff:
-		return engine.Broken, "its settings turn all hooks off", "remove disableAllHooks or hooksConfig.enabled"
+		return health.Broken, "its settings turn all hooks off", "remove disableAllHooks or hooksConfig.enabled"
 	case len(missing) > 0:
-		return engine.Doubtful, "it has no hook at " + strings.Join(missing, ", "), setup
+		return health.Doubtful, "it has no hook at " + strings.Join(missing, ", "), setup
 	case len(found.Events) > len(dialect.Triggers):
-		return engine.Doubtful, "its hooks are set up more than once", "keep the user's or the project's: " + setup + " with --remove"
+		return health.Doubtful, "its hooks are set up more than once", "keep the user's or the project's: " + setup + " with --remove"
 	case trace.Ran.IsZero():
-		return engine.Doubtful, "its hooks are set up, but have never run", strings.TrimSpace("start a new session. " + a.Next)
+		return health.Doubtful, "its hooks are set up, but have never run", strings.TrimSpace("start a new session. " + a.Next)
 	case time.Since(trace.Failed) < recentFailure:
 		failure, _, _ := strings.Cut(trace.Failure, "\n")
-		return engine.Doubtful, fmt.Sprintf("a hook failed on %s: %s", trace.Failed.Format(layout), failure), "the agent went on without it"
+		return health.Doubtful, fmt.Sprintf("a hook failed on %s: %s", trace.Failed.Format(layout), failure), "the agent went on without it"
 	default:
-		return engine.Healthy, "its hooks last ran on " + trace.Ran.Format(layout), ""
+		return health.OK, "its hooks last ran on " + trace.Ran.Format(layout), ""
 	}
 }
