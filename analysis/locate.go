@@ -44,36 +44,46 @@ func (s *Snapshot) Locate(task string, open ...string) ([]Match, error) {
 	if err != nil {
 		return nil, err
 	}
-	var matches []Match
-	for i, fileChance := range rank.FileChances(evidenceOf(candidates)) {
-		c := candidates[i]
+	slices.SortFunc(candidates, func(a, b *candidate) int { return a.index - b.index })
+	// Most passages are dropped, and a match is large, so they are ranked in a smaller form.
+	type ranked struct {
+		chance        float64
+		file, passage int32
+	}
+	var kept []ranked
+	fileChances := rank.FileChances(evidenceOf(candidates))
+	for i, fileChance := range fileChances {
 		if fileChance < minChance {
 			continue
 		}
-		for at, chance := range c.evidence.PassageChances() {
-			if p := &c.words.Passages[at]; fileChance*chance >= minChance {
-				span := c.span(p)
-				matches = append(matches, Match{
-					Symbol: c.IDs[p.Def], Path: c.Path, StartLine: int(p.First), EndLine: int(p.Last), Size: int(span.End - span.Start),
-					Chance: fileChance * chance, FileChance: fileChance, file: c, passage: at,
-					Named: p.Def != lang.FileDef && c.defs[p.Def].titled >= surelyNamed && c.evidence.Prior >= -askedForPenalty,
-				})
+		for at, chance := range candidates[i].evidence.PassageChances() {
+			if fileChance*chance >= minChance {
+				kept = append(kept, ranked{fileChance * chance, int32(i), int32(at)})
 			}
 		}
 	}
-	slices.SortFunc(matches, func(a, b Match) int {
-		if a.Chance != b.Chance {
-			return cmp.Compare(b.Chance, a.Chance)
+	slices.SortFunc(kept, func(a, b ranked) int {
+		if a.chance != b.chance {
+			return cmp.Compare(b.chance, a.chance)
 		}
-		return cmp.Or(strings.Compare(a.Path, b.Path), a.StartLine-b.StartLine)
+		return int(cmp.Or(a.file-b.file, a.passage-b.passage))
 	})
+	matches := make([]Match, len(kept))
+	for i, r := range kept {
+		matches[i] = candidates[r.file].matchAt(int(r.passage))
+		matches[i].Chance, matches[i].FileChance = r.chance, fileChances[r.file]
+	}
 	return matches, nil
 }
 
-// Evidence returns what [Snapshot.Locate] weighs, for the program that fits the weights.
-func (s *Snapshot) Evidence(task string) ([]*rank.File, error) {
-	candidates, err := s.gather(task, nil)
-	return evidenceOf(candidates), err
+func (c *candidate) matchAt(passage int) Match {
+	p := &c.words.Passages[passage]
+	span := c.span(p)
+	return Match{
+		Symbol: c.IDs[p.Def], Path: c.Path, StartLine: int(p.First), EndLine: int(p.Last), Size: int(span.End - span.Start),
+		Named: p.Def != lang.FileDef && c.defs[p.Def].titled >= surelyNamed && c.evidence.Prior >= -askedForPenalty,
+		file:  c, passage: passage,
+	}
 }
 
 func evidenceOf(candidates []*candidate) []*rank.File {

@@ -66,6 +66,7 @@ type Map struct {
 	// turn is held while the map is updated or saved. Unlike a mutex, waiting for it can be cancelled.
 	turn    chan struct{}
 	current *Snapshot
+	walked  *walk.Tree
 	swept   time.Time
 	saver   *time.Timer
 }

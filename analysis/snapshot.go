@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"unicode/utf8"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/link"
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/walk"
@@ -217,9 +218,15 @@ func (s *Snapshot) Lines(path string, first, last int) (string, error) {
 	if last < len(starts) {
 		text = text[:starts[last]]
 	}
-	return strings.TrimSuffix(quotable(text[starts[first-1]:]), "\n") + "\n", nil
+	if text = quotable(text[starts[first-1]:]); !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	return text, nil
 }
 
 func quotable(text string) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\uFFFD")
+	if text = strings.ReplaceAll(text, "\r\n", "\n"); utf8.ValidString(text) { // much the quicker
+		return text
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
 }

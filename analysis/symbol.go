@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"iter"
+	"math"
 	"path"
 	"strings"
 	"unicode"
@@ -194,11 +195,16 @@ func (s *Snapshot) Enclosing(path string, line int) (Symbol, bool) {
 }
 
 func (f *file) enclosing(line int) lang.DefID {
-	best := lang.FileDef
+	best, start, end := lang.FileDef, f.facts.Lines[line-1], uint32(math.MaxUint32)
+	if line < len(f.facts.Lines) {
+		end = f.facts.Lines[line]
+	}
 	for id, def := range f.visible() {
+		if def.Span.Start >= end || max(def.Span.End, def.Span.Start+1) <= start {
+			continue
+		}
 		around := &f.facts.Defs[best]
-		inside := around.Span.Start <= def.Span.Start && def.Span.End <= around.Span.End
-		if inside && (def.Kind != lang.Field || !around.Kind.IsCallable()) && f.facts.Line(def.Span.Start) <= line && line <= f.lastLine(def.Span) {
+		if around.Span.Start <= def.Span.Start && def.Span.End <= around.Span.End && (def.Kind != lang.Field || !around.Kind.IsCallable()) {
 			best = id
 		}
 	}
@@ -256,7 +262,7 @@ func (s *Snapshot) Signature(id SymbolID) (string, error) {
 	}
 	end := min(def.Signature.End, def.Signature.Start+4*maxSignature)
 	signature := strings.Join(strings.Fields(text[def.Signature.Start:end]), " ")
-	signature = strings.NewReplacer("( ", "(", ", )", ")", " )", ")").Replace(signature)
+	signature = strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(signature, "( ", "("), ", )", ")"), " )", ")")
 	if len(signature) > maxSignature || end < def.Signature.End {
 		return strings.ToValidUTF8(signature[:min(len(signature), maxSignature)], "") + " …", nil
 	}

@@ -30,9 +30,6 @@ type file struct {
 	test    bool
 }
 
-// settleTime is longer than the coarsest clock of a file system.
-const settleTime = 2 * time.Second
-
 // An update takes the map from one snapshot to the next.
 type update struct {
 	*Map
@@ -79,7 +76,7 @@ func (u *update) list(ctx context.Context, sweep bool) (*walk.Tree, error) {
 	defer loading.Wait()
 	switch u.earlier = u.current; {
 	case u.rebuild:
-		u.earlier = newSnapshot(u.Map, nil, nil)
+		u.earlier, u.walked = newSnapshot(u.Map, nil, nil), nil
 	case u.earlier == nil:
 		loading.Go(func() { u.earlier = u.cache.load(u.Map) })
 	case !sweep:
@@ -87,14 +84,16 @@ func (u *update) list(ctx context.Context, sweep bool) (*walk.Tree, error) {
 			return tree, nil
 		}
 	}
-	tree, err := u.walker.Walk(ctx)
+	walked, err := u.walker.Walk(ctx, u.walked)
 	if err != nil {
 		return nil, err
 	}
+	u.walked = walked
+	tree := &walk.Tree{Files: walked.Files, Skipped: walked.Skipped}
 	for path := range u.overlays {
 		at, listed := slices.BinarySearchFunc(tree.Files, path, func(f walk.File, path string) int { return strings.Compare(f.Path, path) })
 		if !listed && u.walker.Admits(path) {
-			tree.Files = slices.Insert(tree.Files, at, walk.File{Path: path})
+			tree.Files = slices.Insert(slices.Clip(tree.Files), at, walk.File{Path: path})
 		}
 	}
 	u.swept = u.started
@@ -199,7 +198,7 @@ func (u *update) count(f *file, parsed bool, total int) {
 func (u *update) load(f *file) (parsed bool) {
 	limit := sizeLimit(f.Language)
 	text, reason := readText(u.root, f.Path, limit)
-	f.recheck = reason == walk.Unreadable || u.started.Sub(time.Unix(0, max(f.stamp.Modified, f.stamp.Changed))).Abs() < settleTime
+	f.recheck = reason == walk.Unreadable || !f.stamp.IsSettled(u.started)
 	f.overlay = nil
 	if unsaved, ok := u.overlays[f.Path]; ok && (unsaved != text || reason != walk.Kept) {
 		text, reason, f.overlay, f.recheck = unsaved, walk.Kept, &unsaved, true

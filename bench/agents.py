@@ -137,15 +137,33 @@ class Server:
             self.process.kill()
 
 
+FRESH_TASKS = [
+    f"{subject} {fault}"
+    for subject, faults in {
+        "the iterator": ("skips the last element", "keeps a reference after it is done", "throws on an empty list"),
+        "a request": ("is retried after it was cancelled", "loses its headers on redirect", "hangs on a slow reader"),
+        "the scheduler": ("runs a delayed action twice", "leaks its timer", "ignores the priority of a task"),
+        "formatting a date": ("drops the time zone", "pads the year wrongly", "fails for a negative duration"),
+        "the buffer": ("overflows when it grows", "is flushed out of order", "returns stale bytes after a reset"),
+        "a subscriber": ("misses the first event", "is notified after completion", "cannot be removed"),
+        "decoding": ("accepts an invalid escape", "truncates a large number", "is slow for nested values"),
+        "the lock": ("is not released on failure", "deadlocks when taken twice", "wakes the wrong waiter"),
+        "merging two maps": ("overwrites existing values", "changes its argument", "miscounts the size"),
+        "the logger": ("prints a message twice", "hides the cause of an exception", "ignores its level"),
+    }.items()
+    for fault in faults
+]
+
+
 def race_mcp(tool: Tool) -> dict[str, float]:
     rival = Tool(peer("codegraph"), tool.home / "peer", shutil.copytree(tool.cwd, tool.home / "peer/project"))
     rival.run("init")
     ours, theirs = Server(tool, "mcp"), Server(rival, "serve", "--mcp")
     try:
-        # The first pass only warms both up.
+        # The first few only warm both up. No task is repeated, so that no cache of answers could help.
         times = [
             (ours.time_call("context", task=task, budget=6000), theirs.time_call("codegraph_explore", query=task))
-            for task in TASKS * 4
+            for task in TASKS + FRESH_TASKS
         ][len(TASKS) :]
     finally:
         ours.close()

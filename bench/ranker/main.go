@@ -1,7 +1,9 @@
+//go:build training
+
 // Ranker fits the weights with which the code map locates a task, and reports
 // how they do on repositories that they were not fitted to.
 //
-//	go run ./bench/ranker -tasks laid.jsonl -cache /tmp/ranker-cache -write
+//	go run -tags training ./bench/ranker -tasks laid.jsonl -cache /tmp/ranker-cache -write
 //
 // Run it from the top of the repository. The tasks come from lay_trees.py.
 package main

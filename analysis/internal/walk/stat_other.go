@@ -12,3 +12,8 @@ func (w Walker) Stat(path string) (Stamp, bool) {
 	}
 	return Stamp{Size: info.Size(), Modified: info.ModTime().UnixNano()}, true
 }
+
+// On Windows, FAT leaves a folder's time alone when a file is added.
+const foldersHaveStamps = false
+
+func sourceAt(path string) source { return source{path: path} }

@@ -14,18 +14,11 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // MaxFiles is the size from which a folder is taken for something other than one project.
 const MaxFiles = 200_000
-
-// A Stamp changes when a file does, unless both happen within one tick of the clock.
-type Stamp struct {
-	Size     int64
-	Modified int64 // in nanoseconds
-	Changed  int64 // likewise; unlike Modified, no program can set it back
-	Inode    uint64
-}
 
 // A File is a file to read.
 type File struct {
@@ -43,6 +36,10 @@ type Skip struct {
 type Tree struct {
 	Files   []File
 	Skipped []Skip
+
+	// sources are the folders and ignore files that decided what is listed, as they were before they were read.
+	sources []source
+	started time.Time
 }
 
 // A Walker walks one project.
@@ -64,12 +61,18 @@ type walk struct {
 	err  error
 }
 
-// Walk lists the tree.
-func (w Walker) Walk(ctx context.Context) (*Tree, error) {
+// Walk lists the tree. Given an earlier walk, it reads no folder unless one has changed.
+func (w Walker) Walk(ctx context.Context, earlier *Tree) (*Tree, error) {
+	if tree := w.restamp(earlier); tree != nil {
+		return tree, nil
+	}
 	if _, err := os.Stat(w.Root); err != nil {
 		return nil, err
 	}
-	run := &walk{Walker: w, ctx: ctx, helpers: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	run := &walk{Walker: w, ctx: ctx, helpers: make(chan struct{}, runtime.GOMAXPROCS(0)), tree: Tree{started: time.Now()}}
+	for _, file := range w.IgnoreFiles {
+		run.tree.sources = append(run.tree.sources, sourceAt(file))
+	}
 	rules, err := w.rootRules()
 	if err != nil {
 		return nil, err
@@ -94,7 +97,8 @@ func (w *walk) folder(dir string, rules *rules) {
 		return
 	}
 	var found Tree
-	entries, rules, reason, err := w.enter(dir, rules)
+	entries, rules, reason, err := w.enter(dir, rules, func(path string) { found.sources = append(found.sources, sourceAt(path)) })
+	found.Files = make([]File, 0, len(entries))
 	if reason != Kept {
 		found.Skipped = append(found.Skipped, Skip{dir, reason})
 	}
@@ -123,6 +127,7 @@ func (w *walk) folder(dir string, rules *rules) {
 	w.err = cmp.Or(w.err, err)
 	w.tree.Files = append(w.tree.Files, found.Files...)
 	w.tree.Skipped = append(w.tree.Skipped, found.Skipped...)
+	w.tree.sources = append(w.tree.sources, found.sources...)
 }
 
 func (w *walk) descend(dir string, rules *rules) {
@@ -138,7 +143,9 @@ func (w *walk) descend(dir string, rules *rules) {
 }
 
 // enter returns a folder's entries and the rules that hold in it, or a reason to stay out.
-func (w Walker) enter(dir string, outer *rules) ([]fs.DirEntry, *rules, Reason, error) {
+// It announces each path before it reads it.
+func (w Walker) enter(dir string, outer *rules, announce func(path string)) ([]fs.DirEntry, *rules, Reason, error) {
+	announce(w.abs(dir))
 	entries, err := os.ReadDir(w.abs(dir))
 	if err != nil {
 		return nil, outer, Unreadable, nil
@@ -159,6 +166,7 @@ func (w Walker) enter(dir string, outer *rules) ([]fs.DirEntry, *rules, Reason, 
 		}
 	}
 	for _, name := range ignoreFiles {
+		announce(w.abs(dir + name))
 		if rules, err = rules.with(dir, w.abs(dir+name)); err != nil {
 			return nil, outer, TooLarge, err
 		}
@@ -186,7 +194,7 @@ func (w Walker) Admits(path string) bool {
 	}
 	for dir := ""; ; {
 		var reason Reason
-		if _, rules, reason, err = w.enter(dir, rules); err != nil || reason != Kept && reason != Unreadable {
+		if _, rules, reason, err = w.enter(dir, rules, func(string) {}); err != nil || reason != Kept && reason != Unreadable {
 			return false
 		}
 		name, _, isFolder := strings.Cut(path[len(dir):], "/")
