@@ -38,6 +38,7 @@ func (c *content) layout(codec *flat.Codec) {
 	f := &c.facts
 	flat.Value(codec, &f.Header)
 	flat.Value(codec, &c.generated)
+	flat.Value(codec, &c.words.Length)
 	flat.Slice(codec, &f.Defs)
 	flat.Slice(codec, &f.Names)
 	flat.String(codec, &f.Letters)

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/postings"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
@@ -19,6 +20,7 @@ type candidate struct {
 	*file
 	glance
 	folder   string
+	subject  string
 	hits     []hit
 	passages []passageScores
 	defs     []defScores
@@ -126,10 +128,17 @@ func (q *search) findNamed() {
 	}
 	var mentions []mention
 	qualified := map[rank.Name]bool{} // some definition fits the name and its qualifier
+	var naming []lang.Span            // the passages that define a name with a word of the task
 	for _, c := range q.candidates {
+		naming = naming[:0]
+		for i := range c.passages {
+			if c.passages[i].name.all > 0 {
+				naming = append(naming, c.span(&c.words.Passages[i]))
+			}
+		}
 		for id, def := range c.visible() {
 			if id == lang.FileDef || def.Kind == lang.Section || def.Kind == lang.Alias ||
-				c.passages[c.words.At(c.facts.Line(def.NameAt))].name.all == 0 {
+				!slices.ContainsFunc(naming, func(span lang.Span) bool { return span.Start <= def.NameAt && def.NameAt < span.End }) {
 				continue
 			}
 			for _, name := range q.names[terms.Key(c.name(id))] {
@@ -173,7 +182,7 @@ func (q *search) findNamed() {
 func (c *candidate) fit(id lang.DefID, name rank.Name) float32 {
 	def, fit := &c.facts.Defs[id], float32(0.7)
 	if name.Qualifier != "" && (strings.EqualFold(name.Qualifier, c.ownerName(def)) ||
-		strings.EqualFold(name.Qualifier, subjectOf(c.Path)) || name.Qualifier == path.Base(path.Dir(c.Path))) {
+		strings.EqualFold(name.Qualifier, c.subject) || name.Qualifier == path.Base(c.folder)) {
 		fit = 1
 	}
 	if c.name(id) != name.Text {
@@ -187,7 +196,7 @@ func (c *candidate) fit(id lang.DefID, name rank.Name) float32 {
 
 // findPhrases reads the passages that match well, for what the task quotes.
 func (q *search) findPhrases(bestMatch float32) error {
-	if len(q.query.Phrases) == 0 {
+	if q.query.Phrases.IsEmpty() {
 		return nil
 	}
 	type site struct {
@@ -258,7 +267,20 @@ func (c *candidate) warm(bestMatch float32) {
 // nearness falls from 1 with a frame's distance from the top of its trace.
 func nearness(depth int) float32 { return 3 / float32(3+depth) }
 
-func logOf[N int | uint8 | float32](n N) float32 { return float32(math.Log1p(float64(n))) }
+func logOf[N int | uint8](n N) float32 {
+	if logs := smallLogs(); int(n) < len(logs) {
+		return logs[n]
+	}
+	return float32(math.Log1p(float64(n)))
+}
+
+var smallLogs = sync.OnceValue(func() []float32 {
+	logs := make([]float32, 256)
+	for n := range logs {
+		logs[n] = float32(math.Log1p(float64(n)))
+	}
+	return logs
+})
 
 func flag(holds bool) float32 {
 	if holds {

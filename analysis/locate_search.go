@@ -136,10 +136,7 @@ func newSearch(s *Snapshot, query *rank.Query) *search {
 // glanceAt counts the task's terms in a file, using the room that is left in counts.
 func (q *search) glanceAt(index int, counts []termCount) (glance, []termCount) {
 	f := q.files[index]
-	g, start := glance{index: index, class: classOf(f)}, len(counts)
-	for i := range f.words.Passages {
-		g.length += float32(f.words.Passages[i].Length)
-	}
+	g, start := glance{index: index, class: classOf(f), length: float32(f.words.Length)}, len(counts)
 	for i := range q.terms {
 		found := f.words.OfAny(q.terms[i].hashes)
 		if len(found) == 0 {
@@ -261,7 +258,8 @@ func (q *search) shortlist(glances []glance) {
 	room := shortlistSizes
 	for _, g := range promising {
 		if room[g.class]--; room[g.class] >= 0 || g.open {
-			c := &candidate{file: q.files[g.index], glance: *g, folder: path.Dir(q.files[g.index].Path)}
+			f := q.files[g.index]
+			c := &candidate{file: f, glance: *g, folder: path.Dir(f.Path), subject: subjectOf(f.Path)}
 			q.candidates, q.byIndex[g.index] = append(q.candidates, c), c
 		}
 	}

@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -19,8 +18,10 @@ const cold = 0.1
 // followLinks passes heat between candidates, along their calls and references.
 func (q *search) followLinks() {
 	places := q.places()
+	isUsed := make([]bool, len(q.files))
 	for _, c := range q.candidates {
-		used, isUsed := 0, make([]bool, len(q.files))
+		clear(isUsed)
+		used := 0
 		for _, e := range q.linksOf(c.index).Edges {
 			if e.Kind == link.Unresolved || e.Kind == link.MemberOf {
 				continue
@@ -180,7 +181,7 @@ func (q *search) describeFile(c *candidate) {
 		raise(&s[rank.DefinesTitled], def.titled)
 		raise(&s[rank.DefinesWord], def.byWord)
 	}
-	subject, folder := subjectOf(c.Path), q.matchPath(path.Dir(c.Path))
+	subject, folder := c.subject, q.matchPath(c.folder)
 	s[rank.BaseMatch], s[rank.FolderMatch], s[rank.FolderTitleMatch] = q.matchPath(subject).all, folder.all, folder.title
 	s[rank.BaseCover], s[rank.BaseTitleCover] = q.cover(subject)
 	s[rank.BaseSpelled] = q.spelled[terms.Key(subject)]
@@ -222,7 +223,7 @@ func (q *search) compareFiles() {
 		for _, other := range q.candidates {
 			switch {
 			case other == c:
-			case other.class == testFile && strings.EqualFold(subjectOf(other.Path), subjectOf(c.Path)):
+			case other.class == testFile && strings.EqualFold(other.subject, c.subject):
 				raise(&s[rank.TwinTest], ratio(other.match.all, max(bestTest.all, bestSource.all)))
 			case other.class == sourceFile:
 				if other.match.all > c.match.all {

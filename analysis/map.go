@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/walk"
@@ -65,7 +66,7 @@ type Map struct {
 
 	// turn is held while the map is updated or saved. Unlike a mutex, waiting for it can be cancelled.
 	turn    chan struct{}
-	current *Snapshot
+	current atomic.Pointer[Snapshot]
 	walked  *walk.Tree
 	swept   time.Time
 	saver   *time.Timer
@@ -146,6 +147,27 @@ func (m *Map) Recent(ctx context.Context, maxAge time.Duration) (*Snapshot, erro
 	return m.refresh(ctx, maxAge, false)
 }
 
+// Guess returns the latest snapshot at once, or nil if there is none, and looks at the files while
+// the caller works. Confirm waits for that, and returns [ErrChanged] if the guess was out of date.
+func (m *Map) Guess(ctx context.Context) (guess *Snapshot, confirm func() error) {
+	if guess = m.current.Load(); guess == nil {
+		return nil, nil
+	}
+	confirmed := make(chan bool, 1)
+	go func() {
+		defer close(confirmed)
+		defer func() { _ = recover() }() // The caller meets the same fault when it takes a snapshot.
+		now, err := m.Snapshot(ctx)
+		confirmed <- err == nil && now.state == guess.state
+	}()
+	return guess, sync.OnceValue(func() error {
+		if !<-confirmed {
+			return fmt.Errorf("the project %w", ErrChanged)
+		}
+		return nil
+	})
+}
+
 // Rebuild reads every file afresh, whatever the cache holds.
 func (m *Map) Rebuild(ctx context.Context) (*Snapshot, error) { return m.refresh(ctx, 0, true) }
 
@@ -169,7 +191,7 @@ func (m *Map) refresh(ctx context.Context, maxAge time.Duration, rebuild bool) (
 	if u.diskChanged {
 		m.saveSoon()
 	}
-	m.current = next
+	m.current.Store(next)
 	return next, nil
 }
 
@@ -191,7 +213,7 @@ func (m *Map) Save() error {
 	if m.saver != nil {
 		m.saver.Stop()
 	}
-	return m.cache.save(m.current)
+	return m.cache.save(m.current.Load())
 }
 
 // Close saves the map if it can. Snapshots stay usable.

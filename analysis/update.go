@@ -74,7 +74,7 @@ func (u *update) run(ctx context.Context, sweep bool) (*Snapshot, error) {
 func (u *update) list(ctx context.Context, sweep bool) (*walk.Tree, error) {
 	var loading sync.WaitGroup
 	defer loading.Wait()
-	switch u.earlier = u.current; {
+	switch u.earlier = u.current.Load(); {
 	case u.rebuild:
 		u.earlier, u.walked = newSnapshot(u.Map, nil, nil), nil
 	case u.earlier == nil:

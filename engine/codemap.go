@@ -90,6 +90,20 @@ func withSnapshot[Result any](ctx context.Context, e *Engine, query func(*analys
 	return result, err
 }
 
+// withGuess is [withSnapshot] that first tries query on the latest snapshot, while the files are
+// looked at. Query must change nothing until confirm has returned nil.
+func withGuess[Result any](ctx context.Context, e *Engine, query func(snap *analysis.Snapshot, confirm func() error) (Result, error)) (Result, error) {
+	if m, err := e.Map(); err == nil && e.config.Codemap.Incremental {
+		e.followEditors(m)
+		if guess, confirm := m.Guess(ctx); guess != nil {
+			if result, err := query(guess, confirm); confirm() == nil && !errors.Is(err, analysis.ErrChanged) {
+				return result, err
+			}
+		}
+	}
+	return withSnapshot(ctx, e, func(snap *analysis.Snapshot) (Result, error) { return query(snap, func() error { return nil }) })
+}
+
 // SymbolRef says which symbol is meant and where it is.
 type SymbolRef struct {
 	Name      string `json:"name"`

@@ -81,3 +81,16 @@ func TestAQueryRunsAgainIfAFileChanges(t *testing.T) {
 		t.Errorf("got %q, %v in %d runs", text, err, runs)
 	}
 }
+
+func TestAPackSeesAnEditMadeSinceTheLastOne(t *testing.T) {
+	e := openProject(t, "-- a.go --\npackage a\n\nfunc Refund() int { return 1 }\n")
+	for _, want := range []string{"return 1", "return 22", "return 333"} {
+		if err := os.WriteFile(filepath.Join(e.Root(), "a.go"), []byte("package a\n\nfunc Refund() int { "+want+" }\n"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		pack, err := e.Context(t.Context(), ContextRequest{Task: "fix Refund", Session: "s"})
+		if err != nil || !strings.Contains(pack.Text, want) {
+			t.Fatalf("want %q, got %+v, %v", want, pack, err)
+		}
+	}
+}

@@ -53,8 +53,8 @@ func (e *Engine) Context(ctx context.Context, r ContextRequest) (*ContextResult,
 	case r.Budget < 0 || r.Budget > MaxBudget:
 		return nil, Invalidf("the budget must be from 1 to %d tokens, not %d", MaxBudget, r.Budget)
 	}
-	result, err := withSnapshot(ctx, e, func(snap *analysis.Snapshot) (*ContextResult, error) {
-		in := pack.Input{Task: r.Task, Budget: cmp.Or(r.Budget, DefaultBudget), System: r.System, History: r.History}
+	result, err := withGuess(ctx, e, func(snap *analysis.Snapshot, confirm func() error) (*ContextResult, error) {
+		in := pack.Input{Task: r.Task, Budget: cmp.Or(r.Budget, DefaultBudget), System: r.System, History: r.History, Confirm: confirm}
 		for _, place := range r.Files {
 			if err := addPlace(&in, snap, place); err != nil {
 				return nil, err

@@ -38,8 +38,8 @@ func (b *builder) recall(ctx context.Context) ([]Memory, error) {
 }
 
 // quotedSymbols returns the symbols that stand in the pack, wholly or in part, best first.
-func (b *builder) quotedSymbols() (symbols []analysis.Symbol) {
-	seen := map[analysis.SymbolID]bool{}
+func (b *builder) quotedSymbols() []analysis.Symbol {
+	seen, symbols := map[analysis.SymbolID]bool{}, make([]analysis.Symbol, 0, len(b.granted))
 	for _, w := range slices.SortedStableFunc(slices.Values(b.granted), byChance) {
 		if !seen[w.symbol] {
 			seen[w.symbol], symbols = true, append(symbols, b.snap.Symbol(w.symbol))

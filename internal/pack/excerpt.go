@@ -35,12 +35,13 @@ func (r *run) cost() int { return tokenest.Of(r.marker) + r.tokens }
 // maxGap is how many lines between two runs cost less than a second marker and the reader's doubt.
 const maxGap = 3
 
+const mostBytesPerToken = 6
+
 // grant quotes the wishes that fit, while holding some tokens back.
 func (b *builder) grant(held int) error {
 	b.held = held
-	var refused []*wish
+	refused := b.wishes[:0]
 	for _, w := range b.wishes {
-		const mostBytesPerToken = 6
 		if w.size/mostBytesPerToken > b.left-b.held {
 			refused = append(refused, w)
 			continue
@@ -209,13 +210,12 @@ func (e *excerpt) heading() string {
 }
 
 func (e *excerpt) print(out *strings.Builder) (items []Item) {
-	var body strings.Builder
+	body := make([]string, 0, 2*len(e.runs))
 	for _, r := range e.runs {
-		body.WriteString(r.marker)
-		body.WriteString(r.text)
+		body = append(body, r.marker, r.text)
 	}
 	out.WriteString(e.heading())
-	writeFenced(out, fenceLanguage(e.Path), body.String())
+	writeFenced(out, fenceLanguage(e.Path), body...)
 	out.WriteString("\n")
 	for _, r := range slices.SortedStableFunc(slices.Values(e.runs), func(a, b run) int { return byChance(a.best, b.best) }) {
 		items = append(items, Item{

@@ -26,6 +26,8 @@ type Input struct {
 	Recall   func(ctx context.Context, quoted []analysis.Symbol) ([]Memory, error)
 	History  []Turn // oldest first
 	Holdings Holdings
+	// Confirm, if set, can fail the pack before anything is recalled, because its snapshot was only a guess.
+	Confirm func() error
 }
 
 // A Focus is lines that the pack starts from: a cursor, a selection or a change.
@@ -163,6 +165,11 @@ func (b *builder) fill(ctx context.Context) (err error) {
 	if err := b.grant(forMemories + forRelated + forLeftOut); err != nil {
 		return err
 	}
+	if b.Confirm != nil {
+		if err := b.Confirm(); err != nil {
+			return err
+		}
+	}
 	memories, err := b.recall(ctx)
 	if err != nil {
 		return err
@@ -205,11 +212,12 @@ func (b *builder) finish() *Pack {
 	for ; ; parts = parts[:len(parts)-1] {
 		p := &Pack{Budget: b.Budget, Items: []Item{}, Incomplete: b.incomplete, LeftOut: b.refused}
 		var text strings.Builder
+		text.Grow((b.Budget - b.left) * mostBytesPerToken)
 		for _, part := range parts {
 			p.Items = append(p.Items, part.print(&text)...)
 		}
 		p.Text = strings.TrimSuffix(text.String(), "\n")
-		if p.Tokens = tokenest.Exact(p.Text); p.Tokens <= b.Budget {
+		if p.Tokens = tokenest.Remembered(p.Text); p.Tokens <= b.Budget {
 			return p
 		}
 	}

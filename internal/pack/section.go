@@ -101,11 +101,16 @@ func (f fence) cost() int {
 	return 2*tokenest.Of(f.String()+"\n") + 3
 }
 
-func writeFenced(out *strings.Builder, language, lines string) {
-	ticks := fence(0).around(lines).String()
-	out.WriteString(ticks + language + "\n")
-	out.WriteString(lines)
-	out.WriteString(ticks + "\n")
+func writeFenced(out *strings.Builder, language string, lines ...string) {
+	var ticks fence
+	for _, text := range lines {
+		ticks = ticks.around(text)
+	}
+	out.WriteString(ticks.String() + language + "\n")
+	for _, text := range lines {
+		out.WriteString(text)
+	}
+	out.WriteString(ticks.String() + "\n")
 }
 
 // oneLine keeps a name or a path from starting a line of its own.

@@ -16,8 +16,10 @@ type wish struct {
 	// chance is how likely the lines are to be needed, and fileChance orders their file.
 	chance, fileChance float64
 	// Wishes of a higher tier are granted first, whatever they cost.
-	tier   tier
-	reason func() string
+	tier tier
+	// precedence orders a tier: likely wishes by their chance for each byte, and others as they were made.
+	precedence float64
+	reason     func() string
 }
 
 type tier int
@@ -37,8 +39,6 @@ func byChance(a, b *wish) int { return cmp.Compare(b.chance, a.chance) }
 // and the higher cost gives fewer pieces.
 const pieceCost = 400
 
-func (w *wish) value() float64 { return w.chance / float64(w.size+pieceCost) }
-
 // wishesFor returns all that the pack could quote, in the order in which to try it.
 func wishesFor(snap *analysis.Snapshot, in Input) ([]*wish, error) {
 	open := slices.Clone(in.Open)
@@ -52,11 +52,16 @@ func wishesFor(snap *analysis.Snapshot, in Input) ([]*wish, error) {
 		return nil, err
 	}
 	wishes := slices.Concat(focusWishes(snap, in), matchWishes(snap, matches, in.Budget), outdatedWishes(snap, in))
-	slices.SortStableFunc(wishes, func(a, b *wish) int {
-		if a.tier != likely || b.tier != likely {
-			return cmp.Compare(b.tier, a.tier)
+	for i, w := range wishes {
+		if w.precedence = -float64(i); w.tier == likely {
+			w.precedence = w.chance / float64(w.size+pieceCost)
 		}
-		return cmp.Compare(b.value(), a.value())
+	}
+	slices.SortFunc(wishes, func(a, b *wish) int {
+		if a.tier != b.tier {
+			return int(b.tier - a.tier)
+		}
+		return cmp.Compare(b.precedence, a.precedence)
 	})
 	return wishes, nil
 }
@@ -83,11 +88,12 @@ func matchWishes(snap *analysis.Snapshot, matches []analysis.Match, budget int) 
 	for _, m := range matches {
 		bestFile = max(bestFile, m.FileChance)
 	}
-	for _, m := range matches {
+	for i := range matches {
+		m := &matches[i]
 		if offered += m.Size; offered > max(budget, 4000)*offeredPerToken {
 			break
 		}
-		w := &wish{symbol: m.Symbol, path: m.Path, first: m.StartLine, last: m.EndLine, size: m.Size, chance: m.Chance, fileChance: m.FileChance, reason: m.Reason}
+		w := &wish{symbol: m.Symbol, path: m.Path, first: m.StartLine, last: m.EndLine, size: m.Size, chance: m.Chance, fileChance: m.FileChance, reason: func() string { return m.Reason() }}
 		symbol := snap.Symbol(m.Symbol)
 		lines, isCode := symbol.EndLine-symbol.Line+1, symbol.Kind.IsCallable() && m.EndLine >= symbol.Line
 		named := m.Named && isCode && !leaders[m.Symbol] && len(leaders) < maxLeaders

@@ -4,16 +4,22 @@ import "slices"
 
 // Phrases holds each run of three words in a task. Code that shares many of
 // them is what the task quotes: an error message, or a pasted line.
-type Phrases map[uint64]bool
-
-func (p Phrases) add(line string) {
-	eachPhrase(line, func(phrase uint64) { p[phrase] = true })
+type Phrases struct {
+	hashes map[uint64]bool
+	sieve  uint64 // a bit for each hash, which spares most lookups
 }
 
+func (p *Phrases) add(line string) {
+	eachPhrase(line, func(phrase uint64) { p.hashes[phrase], p.sieve = true, p.sieve|1<<(phrase>>20%64) })
+}
+
+// IsEmpty reports whether the task has no three words in a row.
+func (p *Phrases) IsEmpty() bool { return p.sieve == 0 }
+
 // In returns the task's phrases that stand in a text, each once.
-func (p Phrases) In(text string) (found []uint64) {
+func (p *Phrases) In(text string) (found []uint64) {
 	eachPhrase(text, func(phrase uint64) {
-		if p[phrase] && !slices.Contains(found, phrase) {
+		if p.sieve>>(phrase>>20%64)&1 != 0 && p.hashes[phrase] && !slices.Contains(found, phrase) {
 			found = append(found, phrase)
 		}
 	})

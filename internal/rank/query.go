@@ -66,7 +66,7 @@ func Parse(task string) *Query {
 		task = task[:maxTaskBytes/2] + "\n" + task[len(task)-maxTaskBytes/2:]
 	}
 	task = withoutComments(task)
-	r := &reader{terms: map[string]*tally{}, names: map[[2]string]int{}, query: &Query{Places: findPlaces(task), Phrases: Phrases{}}}
+	r := &reader{terms: map[string]*tally{}, names: map[[2]string]int{}, query: &Query{Places: findPlaces(task), Phrases: Phrases{hashes: map[uint64]bool{}}}}
 	inBlock, titled := false, false
 	for line := range strings.Lines(task) {
 		content := strings.TrimSpace(line)

@@ -5,11 +5,13 @@ package terms
 import (
 	"iter"
 	"strings"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
+	"github.com/zeebo/xxh3"
 )
 
 // maxWordBytes leaves out hashes and encoded data, which nobody searches by word.
@@ -122,10 +124,21 @@ func Stem(word string) string {
 	if len(word) <= 3 {
 		return word
 	}
+	slot := &recentStems[xxh3.HashString(word)%uint64(len(recentStems))]
+	if known := slot.Load(); known != nil && known.word == word {
+		return known.stem
+	}
+	word = strings.Clone(word) // or the whole text that it lies in would be kept
 	env := snowballstem.NewEnv(word)
 	english.Stem(env)
+	slot.Store(&stemmed{word, env.Current()})
 	return env.Current()
 }
+
+// recentStems spares stemming the few thousand words that a project's names are made of again and again.
+var recentStems [4096]atomic.Pointer[stemmed]
+
+type stemmed struct{ word, stem string }
 
 // IsCJK reports whether word starts with a Chinese, Japanese or Korean character.
 func IsCJK(word string) bool {

@@ -1,28 +1,21 @@
 package tokenest
 
 // scratchLen is the longest piece that merges without allocating.
-const scratchLen = 256
+const scratchLen = 32
 
 // link joins a part of a piece to its neighbours, by their offsets.
 type link struct{ prev, next int32 }
 
-type mergeScratch struct {
-	links [scratchLen]link
-	tree  [2 * scratchLen]uint64
-}
-
-// count applies byte-pair merges to text[start:end], lowest rank first and
+// countMerged applies byte-pair merges to text[start:end], lowest rank first and
 // leftmost on a tie, and returns the number of parts left. It takes O(n log n),
 // so a long run of one letter is no hazard.
-func (s *mergeScratch) count(text string, start, end int) int {
+func countMerged(text string, start, end int) int {
 	n := end - start
-	var links []link
-	var candidates tournament
-	if n <= scratchLen {
-		links, candidates = s.links[:n], s.tree[:2*n]
-	} else {
+	links, candidates := make([]link, scratchLen), make(tournament, 2*scratchLen) // on the stack
+	if n > scratchLen {
 		links, candidates = make([]link, n), make(tournament, 2*n)
 	}
+	links, candidates = links[:n], candidates[:2*n]
 	for i := range n {
 		links[i] = link{prev: int32(i - 1), next: int32(i + 1)}
 		rank := uint32(noRank)

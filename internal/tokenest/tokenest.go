@@ -17,24 +17,23 @@ import (
 // only they are charged extra. The charge is an allowance that tests hold to
 // real and random text; where a limit is hard, check the whole with [Exact].
 func Of(text string) int {
-	return Exact(text) + seamAllowance(text)
+	return Remembered(text) + seamAllowance(text)
 }
 
 // Exact returns the number of o200k_base tokens in text. Special tokens count
 // as ordinary text, and each invalid byte as U+FFFD. It allocates only for
-// invalid text and for unbroken runs of more than 256 bytes.
+// invalid text and for unbroken runs of more than 32 bytes.
 func Exact(text string) int {
 	if !utf8.ValidString(text) {
 		text = string([]rune(text))
 	}
-	var scratch mergeScratch
 	count := 0
 	for start := 0; start < len(text); {
 		end := pieceEnd(text, start)
 		if end-start == 1 || rankOf(text, start, end) != noRank {
 			count++
 		} else {
-			count += scratch.count(text, start, end)
+			count += countMerged(text, start, end)
 		}
 		start = end
 	}

@@ -30,6 +30,11 @@ func checkExact(t *testing.T, text string) {
 	if got, want := Exact(text), len(encoding.EncodeOrdinary(text)); got != want {
 		t.Fatalf("Exact(%.200q) = %d, tiktoken-go says %d", text, got, want)
 	}
+	for range 2 {
+		if got, want := Remembered(text), Exact(text); got != want {
+			t.Fatalf("Remembered(%.200q) = %d, want %d", text, got, want)
+		}
+	}
 }
 
 var fragments = []string{

@@ -29,6 +29,7 @@ type Index struct {
 	Ends     []uint32 // where each term's postings end
 	Postings []Posting
 	Passages []Passage
+	Length   uint32 // of all passages
 }
 
 // A Posting says how one term occurs in one passage.
@@ -136,6 +137,7 @@ func Build(text string, facts *lang.Facts) Index {
 			end = facts.Lines[p.Last]
 		}
 		p.Length = uint16(min(x.add(text[facts.Lines[p.First-1]:end], i, 1), math.MaxUint16))
+		index.Length += uint32(p.Length)
 	}
 	for id := 1; id < len(facts.Defs); id++ {
 		if def := &facts.Defs[id]; !def.Is(lang.Hidden) && def.Kind != lang.Alias {
