@@ -28,22 +28,28 @@ func newDerived() *derived {
 // carriedOver returns the parts that still hold in the next snapshot, and blanks for the rest.
 func (d *derived) carriedOver(next *Snapshot, changes []change, keptLinks []*links, earlier *Snapshot) *derived {
 	carried := newDerived()
-	sameDeclarations := !slices.ContainsFunc(changes, func(c change) bool {
-		return c.before == nil || c.after == nil || c.before.generated != c.after.generated ||
-			!slices.Equal(c.before.IDs, c.after.IDs) || !slices.EqualFunc(c.before.facts.Defs, c.after.facts.Defs, sameDeclaration)
-	})
-	if !sameDeclarations {
+	alike := func(counts func(*lang.Def) bool) bool {
+		return !slices.ContainsFunc(changes, func(c change) bool {
+			return c.before == nil || c.after == nil || c.before.generated != c.after.generated ||
+				!slices.Equal(c.before.declarations(counts), c.after.declarations(counts))
+		})
+	}
+	if !alike(func(def *lang.Def) bool { return def.Kind == lang.Method || def.Kind.IsType() }) {
 		return carried
 	}
-	carried.places, carried.methods = d.places, d.methods
-	earlierLinks, sameEdges, sameBases := earlier.linksSoFar(), true, true
+	carried.methods = d.methods
+	sameEdges, sameBases := alike(func(*lang.Def) bool { return true }), true
+	if sameEdges {
+		carried.places = d.places
+	}
+	earlierLinks := earlier.linksSoFar()
 	for i, l := range next.links {
 		switch {
 		case l == nil || earlierLinks[i] == nil:
 			return carried
 		case l != keptLinks[i]:
 			sameEdges = sameEdges && slices.EqualFunc(l.Edges, earlierLinks[i].Edges, sameArc)
-			sameBases = sameBases && slices.EqualFunc(typeEdges(l), typeEdges(earlierLinks[i]), sameArc)
+			sameBases = sameBases && slices.Equal(typeEdges(next.files[i], l), typeEdges(earlier.files[i], earlierLinks[i]))
 		}
 	}
 	if sameBases {
@@ -55,14 +61,30 @@ func (d *derived) carriedOver(next *Snapshot, changes []change, keptLinks []*lin
 	return carried
 }
 
-func sameDeclaration(a, b lang.Def) bool { return a.Key == b.Key && a.DeclHash == b.DeclHash }
+type declaration struct {
+	id   SymbolID
+	key  lang.Key
+	hash uint32
+}
+
+func (f *file) declarations(counts func(*lang.Def) bool) (all []declaration) {
+	for i := range f.facts.Defs {
+		if def := &f.facts.Defs[i]; counts(def) {
+			all = append(all, declaration{f.IDs[i], def.Key, def.DeclHash})
+		}
+	}
+	return all
+}
 
 func sameArc(a, b link.Edge) bool {
 	return a.From == b.From && a.To == b.To && a.Kind == b.Kind && a.Guessed == b.Guessed
 }
 
-func typeEdges(l *links) []link.Edge {
-	return slices.DeleteFunc(slices.Clone(l.Edges), func(e link.Edge) bool { return e.Kind != link.Extends && e.Kind != link.MemberOf })
+func typeEdges(f *file, l *links) (edges []structuralEdge) {
+	for _, e := range l.typeEdges {
+		edges = append(edges, structuralEdge{f.IDs[e.From], e.To, e.Kind})
+	}
+	return edges
 }
 
 // lazy is a value that is computed at most once.

@@ -139,32 +139,27 @@ func (s *Snapshot) UsedBy(ids ...SymbolID) (edges []Edge) {
 // scanInto visits the edges into some symbols, guessed and structural ones included.
 func (s *Snapshot) scanInto(ids []SymbolID, visit func(*file, link.Edge)) {
 	wanted, methods := make([]bool, s.idCount), map[SymbolID]bool{}
-	var targets targetSet
-	structural := false
+	targets, structural := slices.Clone(ids), false
 	for _, id := range ids {
 		wanted[id] = true
-		targets.add(id)
 		f, def := s.definition(id)
 		if def.Kind == lang.Method {
 			methods[link.NameHash(f.Facts, def.Name)] = true
-			targets.add(link.NameHash(f.Facts, def.Name))
+			targets = append(targets, link.NameHash(f.Facts, def.Name))
 		}
 		structural = structural || isStructural(f) && (def.Kind == lang.Interface || f.facts.Defs[def.Parent].Kind == lang.Interface)
 	}
-	for i, l := range s.allLinks() {
-		if !l.targets.meets(&targets) {
-			continue
-		}
-		for _, stored := range l.Edges {
+	s.eachPossibleUser(targets, func(f *file, edges []link.Edge) {
+		for _, stored := range edges {
 			if stored.Kind == link.Unresolved && methods[stored.To] || stored.Kind != link.Unresolved && wanted[stored.To] {
-				s.expand(s.files[i], stored, func(e link.Edge) {
+				s.expand(f, stored, func(e link.Edge) {
 					if wanted[e.To] {
-						visit(s.files[i], e)
+						visit(f, e)
 					}
 				})
 			}
 		}
-	}
+	})
 	if structural {
 		for _, e := range s.structuralEdges() {
 			if wanted[e.to] {
@@ -194,23 +189,26 @@ func (s *Snapshot) Unresolved(ids ...SymbolID) (count int) {
 		language lang.Language
 	}
 	wanted := map[method]bool{}
-	var names targetSet
+	var names []SymbolID
 	for _, id := range ids {
 		if f, def := s.definition(id); def.Kind == lang.Method {
 			wanted[method{link.NameHash(f.Facts, def.Name), f.Language}] = true
-			names.add(link.NameHash(f.Facts, def.Name))
+			names = append(names, link.NameHash(f.Facts, def.Name))
 		}
 	}
-	for i, l := range s.allLinks() {
-		if len(ids) > 0 && !l.targets.meets(&names) {
-			continue
-		}
-		f := s.files[i]
-		for _, e := range l.Edges {
+	countIn := func(f *file, edges []link.Edge) {
+		for _, e := range edges {
 			if e.Kind == link.Unresolved && (len(ids) == 0 && len(s.methodsByName()[e.To]) > 0 || wanted[method{e.To, f.Language}]) && len(s.guesses(f, e)) == 0 {
 				count++
 			}
 		}
+	}
+	if len(ids) > 0 {
+		s.eachPossibleUser(names, countIn)
+		return count
+	}
+	for i, l := range s.allLinks() {
+		countIn(s.files[i], l.Edges)
 	}
 	return count
 }

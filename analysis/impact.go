@@ -2,12 +2,9 @@ package analysis
 
 import (
 	"cmp"
-	"fmt"
-	"path"
 	"slices"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
-	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 )
 
 // DefaultImpactDepth is the depth that zero stands for.
@@ -202,61 +199,4 @@ func (t *tracer) gaps() (gaps Gaps) {
 		}
 	}
 	return gaps
-}
-
-// A Reach sums up an [Impact].
-type Reach struct {
-	Symbols int // outside test files, guessed ones included
-	Guessed int
-	Modules int // that hold those symbols
-	Tests   int
-	Gaps
-}
-
-// Reach counts what a change to a symbol reaches within a depth. Unlike
-// [Snapshot.Impact] it ranks nothing and looks no deeper, so it suits a hover.
-func (s *Snapshot) Reach(depth int, id SymbolID) Reach {
-	t := newTracer(s, depth)
-	t.startAt([]SymbolID{id})
-	t.trace(nil)
-	reach, modules := Reach{Gaps: t.gaps()}, map[string]bool{}
-	for _, st := range t.steps[len(t.starts):] {
-		switch f, def := s.definition(st.id); {
-		case def.Kind == lang.Test:
-			reach.Tests++
-		case !f.test:
-			reach.Symbols++
-			modules[path.Dir(f.Path)] = true
-			if st.guessed {
-				reach.Guessed++
-			}
-		}
-	}
-	reach.Modules = len(modules)
-	return reach
-}
-
-// String returns a phrase such as "at least 12 symbols (2 guessed) in 3 modules, and 4 tests".
-func (r Reach) String() string {
-	text := "no other code"
-	switch {
-	case r.Symbols > 0:
-		text = plural.Of(r.Symbols, "symbol")
-		if r.LowerBound() {
-			text = "at least " + text
-		}
-		if r.Guessed > 0 {
-			text += fmt.Sprintf(" (%d guessed)", r.Guessed)
-		}
-		text += " in " + plural.Of(r.Modules, "module")
-	case r.LowerBound():
-		text = "no other code that the map can see"
-	}
-	switch {
-	case r.Tests == 0:
-		return text
-	case r.Symbols == 0:
-		return plural.Of(r.Tests, "test") + " and " + text
-	}
-	return text + ", and " + plural.Of(r.Tests, "test")
 }

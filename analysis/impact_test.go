@@ -159,7 +159,12 @@ func TestImpactIsATreeThatReachSumsUp(t *testing.T) {
 				want.Symbols++
 			}
 		}
-		if got := snap.Reach(0, symbol.ID); got.Symbols != want.Symbols || got.Tests != want.Tests || got.Gaps != want.Gaps {
+		if affected := snap.Affected(0, symbol.ID); len(affected) != len(impact.Reached) {
+			t.Fatalf("%s affects %d symbols, but its impact has %d", symbol.Qualified, len(affected), len(impact.Reached))
+		}
+		got := snap.Reach(0, symbol.ID)
+		if got.Cut && (got.Symbols > want.Symbols || len(impact.Reached) < maxCounted || !strings.HasPrefix(got.String(), "at least")) ||
+			!got.Cut && (got.Symbols != want.Symbols || got.Tests != want.Tests || got.Gaps != want.Gaps) {
 			t.Fatalf("%s: the reach is %+v, but the impact %+v", symbol.Qualified, got, want)
 		}
 		checked += want.Symbols

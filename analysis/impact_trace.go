@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/link"
@@ -57,6 +58,8 @@ type step struct {
 type tracer struct {
 	*Snapshot
 	depth  int
+	limit  int  // the number of steps from which no further level is followed
+	cut    bool // that has happened
 	steps  []step
 	starts []int // the positions of the steps at depth zero, which come first
 	seen   []bool
@@ -68,7 +71,7 @@ func newTracer(s *Snapshot, depth int) *tracer {
 	if depth <= 0 {
 		depth = DefaultImpactDepth
 	}
-	return &tracer{Snapshot: s, depth: depth, seen: make([]bool, s.idCount), active: make([]int32, s.idCount), scan: s.scanInto}
+	return &tracer{Snapshot: s, depth: depth, limit: math.MaxInt, seen: make([]bool, s.idCount), active: make([]int32, s.idCount), scan: s.scanInto}
 }
 
 func (s *Snapshot) kind(id SymbolID) lang.Kind {
@@ -103,7 +106,7 @@ func (t *tracer) trace(formerUses []step) {
 	var postponed [][]step
 	for level := t.starts; len(level) > 0 && len(postponed) < t.depth; formerUses = nil {
 		certain, guessed := splitGuessed(append(t.next(level), formerUses...))
-		if len(postponed) == 1 {
+		if len(postponed) == 1 && !t.cut {
 			guessed = append(guessed, t.passedValues(level)...)
 		}
 		level, postponed = t.admit(certain), append(postponed, guessed)
@@ -161,7 +164,7 @@ func (t *tracer) follow(via int, f *file, e link.Edge, to SymbolID) step {
 func (t *tracer) next(level []int) (steps []step) {
 	targets := t.activate(level)
 	defer t.deactivate(targets)
-	if len(targets) == 0 {
+	if len(targets) == 0 || t.isFull() {
 		return nil
 	}
 	written, dispatch := t.outflow(targets)
@@ -185,6 +188,11 @@ func (t *tracer) next(level []int) (steps []step) {
 		}
 	})
 	return append(append(steps, dispatched...), written...)
+}
+
+func (t *tracer) isFull() bool {
+	t.cut = t.cut || len(t.steps) >= t.limit
+	return t.cut
 }
 
 func (t *tracer) activate(level []int) (ids []SymbolID) {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"sync/atomic"
+	"time"
 )
 
 // Importance scores symbols, higher for those that matter more. It must not ask
@@ -20,6 +21,9 @@ func (s *Snapshot) TopPercent(id SymbolID) int { return s.league().topPercent(id
 // largeProject is the number of definitions from which ranking takes longer than a keystroke may.
 const largeProject = 100_000
 
+// leagueLife keeps typing from holding a processor busy with rankings that hardly differ.
+const leagueLife = 5 * time.Second
+
 // RecentTopPercent is [Snapshot.TopPercent] for an editor. In a large project it
 // answers from the ranking of a moment ago, while the next is made in the background.
 func (s *Snapshot) RecentTopPercent(id SymbolID) int {
@@ -27,7 +31,7 @@ func (s *Snapshot) RecentTopPercent(id SymbolID) int {
 	if _, ranked := s.derived.league.peek(); ranked || s.idCount < largeProject || recent == nil || int(id) >= len(recent.scores) {
 		return s.TopPercent(id)
 	}
-	if s.recent.refreshing.CompareAndSwap(false, true) {
+	if time.Since(recent.made) > leagueLife && s.recent.refreshing.CompareAndSwap(false, true) {
 		go func() {
 			defer s.recent.refreshing.Store(false)
 			s.league()
@@ -46,6 +50,7 @@ type recentLeague struct {
 type league struct {
 	scores []float32 // by symbol
 	sorted []float32
+	made   time.Time
 }
 
 func (l *league) topPercent(id SymbolID) int {
@@ -56,7 +61,7 @@ func (l *league) topPercent(id SymbolID) int {
 
 func (s *Snapshot) league() *league {
 	return s.derived.league.get(func() *league {
-		l := &league{scores: s.importance()}
+		l := &league{scores: s.importance(), made: time.Now()}
 		for _, f := range s.files {
 			for id, def := range f.visible() {
 				if !f.test && !f.generated && (def.Kind.IsCallable() || def.Kind.IsType()) {

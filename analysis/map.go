@@ -59,6 +59,7 @@ type Map struct {
 	walker  walk.Walker
 	cache   *cache
 	recent  recentLeague
+	users   recentUsers
 
 	queueMu  sync.Mutex
 	overlays map[string]string

@@ -19,24 +19,8 @@ type links struct {
 	record
 	link.Links
 	targets targetSet
-}
-
-// A targetSet holds the targets of some edges, and others besides. It lets a scan
-// pass over most files. Neighbouring symbols share a bit, since they are used together.
-type targetSet [32]uint64
-
-func (t *targetSet) add(id SymbolID) {
-	const neighbours = 8
-	bit := int(id/neighbours) % (64 * len(t))
-	t[bit/64] |= 1 << (bit % 64)
-}
-
-func (t *targetSet) meets(other *targetSet) bool {
-	var shared uint64
-	for i := range t {
-		shared |= t[i] & other[i]
-	}
-	return shared != 0
+	// typeEdges repeats the few edges that make up method sets, which must be quick to find.
+	typeEdges []link.Edge
 }
 
 // noLinks serves every file that is in no language.
@@ -44,6 +28,7 @@ var noLinks = &links{}
 
 func (l *links) layout(codec *flat.Codec) {
 	flat.Value(codec, &l.targets)
+	flat.Slice(codec, &l.typeEdges)
 	flat.Slice(codec, &l.Edges)
 	flat.Slice(codec, &l.Dependencies)
 }
@@ -60,6 +45,9 @@ func newLinks(world *link.World, f *file) *links {
 	built := links{Links: *world.Link(f.File)}
 	for _, e := range built.Edges {
 		built.targets.add(e.To)
+		if e.Kind == link.Extends || e.Kind == link.MemberOf {
+			built.typeEdges = append(built.typeEdges, e)
+		}
 	}
 	data := flat.Encode(built.layout)
 	l := decodeLinks(blobs.Blob{Key: xxh3.Hash128(data), Data: data})
@@ -81,7 +69,7 @@ func (u *update) relink(ctx context.Context, next *Snapshot) error {
 		return nil
 	}
 	u.readImportRules(next, changes)
-	next.world = link.NewWorld(next.sources(), next.imports, u.earlier.world)
+	next.world = u.nextWorld(next, changes)
 	changed := u.changedDependencies(next, changes)
 
 	next.links = slices.Clone(earlierLinks)
@@ -92,7 +80,7 @@ func (u *update) relink(ctx context.Context, next *Snapshot) error {
 			next.links[i] = noLinks
 		case earlierLinks[i] == nil || next.rules[name] != u.earlier.rules[name]:
 			now = append(now, i) // it changed, or it has waited long enough
-		case earlierLinks[i].DependsOn(changed):
+		case len(changed) > 0 && earlierLinks[i].DependsOn(changed):
 			next.links[i], dependents = nil, append(dependents, i)
 		}
 	}
@@ -101,6 +89,16 @@ func (u *update) relink(ctx context.Context, next *Snapshot) error {
 	next.linkFiles(ctx, next.links, now)
 	next.derived = u.earlier.derived.carriedOver(next, changes, earlierLinks, u.earlier)
 	return ctx.Err()
+}
+
+func (u *update) nextWorld(next *Snapshot, changes []change) *link.World {
+	// A keystroke should not cost a pass over all files.
+	if before, after := changes[0].before.source(), changes[0].after.source(); len(changes) == 1 && u.earlier.world != nil && before != nil && after != nil {
+		if world := u.earlier.world.Replacing(before, after); world != nil {
+			return world
+		}
+	}
+	return link.NewWorld(next.sources(), next.imports, u.earlier.world)
 }
 
 // pair matches the files of two snapshots. It returns those that differ and,

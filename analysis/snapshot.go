@@ -51,6 +51,7 @@ type state struct {
 
 	derived *derived
 	recent  *recentLeague
+	users   *recentUsers
 }
 
 // Work says what it took to make a snapshot from the one before.
@@ -62,7 +63,7 @@ type Work struct {
 func newSnapshot(m *Map, entries []*file, skipped []walk.Skip) *Snapshot {
 	files := slices.DeleteFunc(slices.Clone(entries), func(f *file) bool { return f.content == nil })
 	return &Snapshot{
-		state:   &state{root: m.walker.Root, options: &m.options, entries: entries, files: files, derived: newDerived(), recent: &m.recent},
+		state:   &state{root: m.walker.Root, options: &m.options, entries: entries, files: files, derived: newDerived(), recent: &m.recent, users: &m.users},
 		skipped: skipped,
 		texts:   &texts{},
 	}

@@ -31,31 +31,59 @@ func (s *Snapshot) describeStructural(e structuralEdge) Edge {
 // A methodSet holds a type's methods, its own first.
 type methodSet struct {
 	id       SymbolID
-	methods  []SymbolID
+	methods  []namedMethod
 	embedded []SymbolID
 	state    uint8 // 0 before embedded methods are added, 1 while, 2 after
+}
+
+type namedMethod struct {
+	id, name SymbolID
+	shape    uint32
+}
+
+func (f *file) method(id lang.DefID) namedMethod {
+	return namedMethod{f.IDs[id], link.NameHash(f.Facts, f.facts.Defs[id].Name), f.facts.Defs[id].Shape}
+}
+
+func (set *methodSet) namesake(method namedMethod) int {
+	return slices.IndexFunc(set.methods, func(own namedMethod) bool { return own.name == method.name })
 }
 
 func (s *Snapshot) structuralEdges() []structuralEdge {
 	return s.derived.structural.get(func() (edges []structuralEdge) {
 		sets, order := s.methodSets()
-		having := map[SymbolID][]*methodSet{} // by name
+		var interfaces, others []*methodSet
+		having := map[SymbolID][]*methodSet{} // by the name of a method that some interface has
 		for _, set := range order {
-			s.promote(set, sets)
-			for _, method := range set.methods {
-				having[s.nameHash(method)] = append(having[s.nameHash(method)], set)
+			if set.promote(sets); s.kind(set.id) != lang.Interface {
+				others = append(others, set)
+			} else if len(set.methods) > 0 {
+				interfaces = append(interfaces, set)
+				for _, method := range set.methods {
+					having[method.name] = nil
+				}
 			}
 		}
-		seen := map[structuralEdge]bool{}
-		for _, wanted := range order {
-			if _, def := s.definition(wanted.id); def.Kind != lang.Interface || len(wanted.methods) == 0 {
-				continue
+		for _, set := range others {
+			for _, method := range set.methods {
+				if holders, wanted := having[method.name]; wanted {
+					having[method.name] = append(holders, set)
+				}
 			}
-			rarest := slices.MinFunc(wanted.methods, func(a, b SymbolID) int { return len(having[s.nameHash(a)]) - len(having[s.nameHash(b)]) })
-			for _, candidate := range having[s.nameHash(rarest)] {
-				for _, e := range s.implementation(candidate, wanted) {
-					if !seen[e] && e.from != e.to {
-						seen[e], edges = true, append(edges, e)
+		}
+		overrides := map[[2]SymbolID]bool{} // a method can serve several types, and be wanted by several interfaces
+		for _, wanted := range interfaces {
+			rarest := slices.MinFunc(wanted.methods, func(a, b namedMethod) int { return len(having[a.name]) - len(having[b.name]) })
+			for _, candidate := range slices.Compact(slices.Clone(having[rarest.name])) {
+				if !s.implements(candidate, wanted) {
+					continue
+				}
+				edges = append(edges, structuralEdge{candidate.id, wanted.id, link.Implements})
+				for _, method := range wanted.methods {
+					own := candidate.methods[candidate.namesake(method)].id
+					// An embedded interface only passes the call on.
+					if _, def := s.definition(own); def.Owner != 0 && !overrides[[2]SymbolID{own, method.id}] {
+						overrides[[2]SymbolID{own, method.id}], edges = true, append(edges, structuralEdge{own, method.id, link.Overrides})
 					}
 				}
 			}
@@ -82,17 +110,19 @@ func (s *Snapshot) methodSets() (sets map[SymbolID]*methodSet, order []*methodSe
 		if !isStructural(f) {
 			continue
 		}
+		for _, e := range s.linksOf(i).typeEdges {
+			if e.Kind == link.MemberOf {
+				set := of(e.To)
+				set.methods = append(set.methods, f.method(e.From))
+			} else if f.facts.Defs[e.From].Kind.IsType() {
+				set := of(f.IDs[e.From])
+				set.embedded = append(set.embedded, e.To)
+			}
+		}
 		for id, def := range f.visible() {
 			if def.Kind == lang.Method && def.Owner == 0 {
 				set := of(f.IDs[def.Parent])
-				set.methods = append(set.methods, f.IDs[id])
-			}
-		}
-		for _, e := range s.linksOf(i).Edges {
-			if e.Kind == link.MemberOf {
-				of(e.To).methods = append(of(e.To).methods, f.IDs[e.From])
-			} else if from := f.IDs[e.From]; e.Kind == link.Extends && f.facts.Defs[e.From].Kind.IsType() {
-				of(from).embedded = append(of(from).embedded, e.To)
+				set.methods = append(set.methods, f.method(id))
 			}
 		}
 	}
@@ -100,16 +130,16 @@ func (s *Snapshot) methodSets() (sets map[SymbolID]*methodSet, order []*methodSe
 }
 
 // promote adds the methods of what a type embeds.
-func (s *Snapshot) promote(set *methodSet, sets map[SymbolID]*methodSet) {
+func (set *methodSet) promote(sets map[SymbolID]*methodSet) {
 	if set.state != 0 {
 		return
 	}
 	set.state = 1
 	for _, id := range set.embedded {
 		if embedded := sets[id]; embedded != nil {
-			s.promote(embedded, sets)
+			embedded.promote(sets)
 			for _, method := range embedded.methods {
-				if s.namesake(set, method) < 0 {
+				if set.namesake(method) < 0 {
 					set.methods = append(set.methods, method)
 				}
 			}
@@ -118,36 +148,25 @@ func (s *Snapshot) promote(set *methodSet, sets map[SymbolID]*methodSet) {
 	set.state = 2
 }
 
-func (s *Snapshot) namesake(set *methodSet, method SymbolID) int {
-	name := s.nameHash(method)
-	return slices.IndexFunc(set.methods, func(own SymbolID) bool { return s.nameHash(own) == name })
-}
-
-// implementation returns the edges from a type to an interface, or none if it lacks a method.
-func (s *Snapshot) implementation(candidate, wanted *methodSet) []structuralEdge {
-	_, candidateDef := s.definition(candidate.id)
-	_, wantedDef := s.definition(wanted.id)
-	if candidateDef.Kind == lang.Interface || len(candidate.methods) < len(wanted.methods) {
-		return nil
+func (s *Snapshot) implements(candidate, wanted *methodSet) bool {
+	if len(candidate.methods) < len(wanted.methods) {
+		return false
 	}
-	mask := ^uint32(0)
-	if candidateDef.Is(lang.Generic) || wantedDef.Is(lang.Generic) {
-		mask = lang.ShapeCounts
-	}
-	edges := []structuralEdge{{candidate.id, wanted.id, link.Implements}}
+	isGeneric := func(set *methodSet) bool { _, def := s.definition(set.id); return def.Is(lang.Generic) }
 	for _, method := range wanted.methods {
-		at := s.namesake(candidate, method)
+		at := candidate.namesake(method)
 		if at < 0 {
-			return nil
+			return false
 		}
-		ownFile, own := s.definition(candidate.methods[at])
-		otherFile, other := s.definition(method)
-		if (own.Shape^other.Shape)&mask != 0 || !other.Is(lang.Public) && path.Dir(ownFile.Path) != path.Dir(otherFile.Path) {
-			return nil
+		own := candidate.methods[at]
+		if differs := own.shape ^ method.shape; differs&lang.ShapeCounts != 0 || differs != 0 && !isGeneric(candidate) && !isGeneric(wanted) {
+			return false
 		}
-		if own.Owner != 0 { // an embedded interface only passes the call on
-			edges = append(edges, structuralEdge{candidate.methods[at], method, link.Overrides})
+		if file, def := s.definition(method.id); !def.Is(lang.Public) {
+			if ownFile, _ := s.definition(own.id); path.Dir(ownFile.Path) != path.Dir(file.Path) {
+				return false
+			}
 		}
 	}
-	return edges
+	return true
 }

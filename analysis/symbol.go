@@ -218,7 +218,7 @@ func (s *Snapshot) Parent(id SymbolID) (Symbol, bool) {
 	if parent := f.facts.Defs[at.def].Parent; parent != lang.FileDef {
 		return f.symbol(parent), true
 	}
-	for _, e := range s.linksOf(int(at.file)).Edges {
+	for _, e := range s.linksOf(int(at.file)).typeEdges {
 		if e.Kind == link.MemberOf && e.From == at.def {
 			return s.Symbol(e.To), true
 		}
@@ -237,7 +237,7 @@ func (s *Snapshot) Members(id SymbolID) (members []Symbol) {
 	}
 	for i, other := range s.files {
 		if other.Language == f.Language && path.Dir(other.Path) == path.Dir(f.Path) {
-			for _, e := range s.linksOf(i).Edges {
+			for _, e := range s.linksOf(i).typeEdges {
 				if e.Kind == link.MemberOf && e.To == id {
 					members = append(members, other.symbol(e.From))
 				}

@@ -99,9 +99,9 @@ func describe(s *analysis.Snapshot) (lines []string) {
 		lines = append(lines, fmt.Sprintf("%+v", file))
 	}
 	for symbol := range s.Symbols() {
-		importance := s.Importance(symbol.ID)
+		importance, users := s.Importance(symbol.ID), len(s.UsedBy(symbol.ID))
 		symbol.ID = 0
-		lines = append(lines, fmt.Sprintf("%+v %v", symbol, importance))
+		lines = append(lines, fmt.Sprintf("%+v %v %d", symbol, importance, users))
 	}
 	for e := range s.Edges() {
 		lines = append(lines, fmt.Sprint(place(e.From), " ", e.Kind, " ", place(e.To), " ", e.Line, e.Guessed))

@@ -90,7 +90,7 @@ func (e *Engine) reachedNotices(ctx context.Context, v *bufferView, edits []edit
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	all := v.Impact(analysis.DefaultImpactDepth, ids...).Reached
+	all := v.Affected(analysis.DefaultImpactDepth, ids...)
 	var symbols []analysis.Symbol
 	byAnchor := map[string]*analysis.Reached{}
 	for i, r := range all {

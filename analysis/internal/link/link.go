@@ -234,7 +234,7 @@ func (l *linker) home(file *File) *namespace {
 	if file.isPrelude() {
 		return l.prelude
 	}
-	return l.world.homes[file]
+	return l.world.namespaces[file.home]
 }
 
 // lookup is the only way to another file's definitions.

@@ -2,6 +2,7 @@ package link
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +16,8 @@ type File struct {
 	Facts    *lang.Facts
 	Language lang.Language
 	IDs      []SymbolID // one for each definition; nil in the prelude
+
+	home namespaceID // set when it first joins a world
 }
 
 // Namespace returns the name of the namespace that holds the file's definitions.
@@ -31,7 +34,6 @@ func (f *File) isPrelude() bool { return f.IDs == nil }
 type World struct {
 	imports    map[lang.Language]lang.Imports
 	namespaces map[namespaceID]*namespace
-	homes      map[*File]*namespace
 }
 
 type namespaceID uint64
@@ -63,34 +65,41 @@ func (s symbol) name() string   { return s.file.Facts.Text(s.def().Name) }
 // NewWorld joins files, which are sorted by path. What it can, it takes over
 // from an earlier world, which may be nil.
 func NewWorld(files []*File, imports map[lang.Language]lang.Imports, earlier *World) *World {
-	w := &World{imports, map[namespaceID]*namespace{}, make(map[*File]*namespace, len(files))}
+	w := &World{imports, map[namespaceID]*namespace{}}
 	for _, file := range files {
-		var space *namespace
-		if home := earlier.home(file); home != nil {
-			space = w.namespaces[home.id]
-		}
+		space := w.namespaces[file.home]
 		if space == nil {
 			space = w.ensure(file.Language, file.Namespace())
+			file.settle(space.id)
 		}
 		space.files = append(space.files, file)
 	}
 	for id, space := range w.namespaces {
 		if earlier != nil && earlier.namespaces[id] != nil && slices.Equal(earlier.namespaces[id].files, space.files) {
-			space = earlier.namespaces[id]
-			w.namespaces[id] = space
-		}
-		for _, file := range space.files {
-			w.homes[file] = space
+			w.namespaces[id] = earlier.namespaces[id]
 		}
 	}
 	return w
 }
 
-func (w *World) home(file *File) *namespace {
-	if w == nil {
+func (f *File) settle(home namespaceID) {
+	if f.home == 0 { // otherwise another world may be reading it
+		f.home = home
+	}
+}
+
+// Replacing returns the world with a new version of a file, or nil if that belongs to another namespace.
+func (w *World) Replacing(before, after *File) *World {
+	space := w.namespaces[before.home]
+	if after.Namespace() != space.name {
 		return nil
 	}
-	return w.homes[file]
+	after.settle(space.id)
+	files := slices.Clone(space.files)
+	files[slices.Index(files, before)] = after
+	next := &World{w.imports, maps.Clone(w.namespaces)}
+	next.namespaces[space.id] = &namespace{id: space.id, name: space.name, files: files}
+	return next
 }
 
 func (w *World) ensure(language lang.Language, name string) *namespace {
