@@ -60,7 +60,7 @@ const (
 )
 
 // Impact returns what a change to some symbols reaches within a depth. A file
-// stands for all that it defines, and a type for its members too.
+// stands for all that it defines, and any other symbol for what it holds too.
 func (s *Snapshot) Impact(depth int, targets ...SymbolID) *Impact {
 	t := newTracer(s, depth)
 	t.startAt(targets)
@@ -83,13 +83,26 @@ func (s *Snapshot) WithMembers(ids ...SymbolID) (all []SymbolID) {
 			}
 			continue
 		}
-		if all = append(all, id); def.Kind.IsType() {
-			for _, member := range s.Members(id) {
-				all = append(all, s.WithMembers(member.ID)...)
-			}
+		if all = append(all, id); !def.Kind.IsType() {
+			all = append(all, s.WithMembers(f.nestedIn(s.places()[id].def)...)...)
+			continue
+		}
+		for _, member := range s.Members(id) {
+			all = append(all, s.WithMembers(member.ID)...)
 		}
 	}
 	return all
+}
+
+// nestedIn returns the functions and classes that a definition's own body defines.
+func (f *file) nestedIn(parent lang.DefID) (ids []SymbolID) {
+	defs := f.facts.Defs
+	for id := int(parent) + 1; id < len(defs) && defs[id].Span.Start < defs[parent].Span.End; id++ {
+		if def := &defs[id]; def.Parent == parent && def.Is(lang.Nested) && !def.Is(lang.Hidden) {
+			ids = append(ids, f.IDs[id])
+		}
+	}
+	return ids
 }
 
 func (t *tracer) impact(formerUses []step) *Impact {

@@ -13,7 +13,7 @@ import (
 
 // A new build must not trust what an old one stored. When this fails, raise
 // cacheVersion and put both new numbers here.
-const versionOfDigest, digestOfFixtures = 22, 0x8ec9f81f8378ee9a
+const versionOfDigest, digestOfFixtures = 23, 0x8ec9f81f8378ee9a
 
 func TestTheCacheVersionRisesWithWhatIsStored(t *testing.T) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {

@@ -15,6 +15,7 @@ type Builder struct {
 	nameIDs map[string]NameID
 	exprIDs map[Expr]ExprID
 	defIDs  map[Key]DefID
+	nested  map[Key]uint64 // how many nested definitions would have each key
 
 	current       DefID
 	enclosingType ExprID
@@ -27,6 +28,7 @@ var builders = sync.Pool{New: func() any {
 		nameIDs: map[string]NameID{},
 		exprIDs: map[Expr]ExprID{},
 		defIDs:  map[Key]DefID{},
+		nested:  map[Key]uint64{},
 		scopes:  scopes{innermost: map[string]int{}},
 	}
 }}
@@ -58,6 +60,7 @@ func (b *Builder) Finish() *Facts {
 		clear(b.nameIDs)
 		clear(b.exprIDs)
 		clear(b.defIDs)
+		clear(b.nested)
 		builders.Put(b)
 	}
 	return facts
@@ -119,7 +122,7 @@ type Decl struct {
 func (b *Builder) Define(d Decl) DefID { return b.DefineIn(b.current, d) }
 
 // DefineIn adds a definition to another. What a function or a hidden
-// definition holds is hidden, unless it is a test.
+// definition holds is hidden, unless it is a test, or [Nested] where [Builder.CanNest].
 func (b *Builder) DefineIn(parent DefID, d Decl) DefID {
 	around := b.Def(parent)
 	def := Def{
@@ -132,7 +135,7 @@ func (b *Builder) DefineIn(parent DefID, d Decl) DefID {
 	if d.Doc != (Span{}) {
 		def.Span.Start = min(def.Span.Start, d.Doc.Start)
 	}
-	if d.Kind == Alias || around.Is(Hidden) || around.Kind.IsCallable() && d.Kind != Test {
+	if d.Kind == Alias || around.Is(Hidden) || around.Kind.IsCallable() && d.Kind != Test && (!def.Is(Nested) || around.Kind == Test) {
 		def.Flags |= Hidden
 	}
 	ownerKey, keyName := around.Key, def.Name
@@ -143,11 +146,22 @@ func (b *Builder) DefineIn(parent DefID, d Decl) DefID {
 		keyName = b.intern(d.KeyName)
 	}
 	def.Key = ownerKey.Child(b.facts.Names[keyName].Hash)
+	if def.Is(Nested) { // no lookup by name must find it, and each block may have its own
+		b.nested[def.Key]++
+		def.Key = def.Key.Child(b.nested[def.Key])
+	}
 
 	id := DefID(len(b.facts.Defs))
 	b.facts.Defs = append(b.facts.Defs, def)
 	b.defIDs[def.Key] = id
 	return id
+}
+
+// CanNest reports whether a [Nested] definition here would be a symbol. A test's
+// are not: they are part of the test.
+func (b *Builder) CanNest() bool {
+	around := b.Def(b.current)
+	return around.Kind != Test && !around.Is(Hidden)
 }
 
 // Def returns a definition, to be completed. The pointer is valid until the

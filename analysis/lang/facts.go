@@ -126,6 +126,7 @@ const (
 	OfPrivateOwner                   // a member whose [Def.Owner] is not public
 	Generic                          // has type parameters
 	TypeOnly                         // a type that is no value, so that a variable may share its name
+	Nested                           // a function or a class that only the body around it can name
 )
 
 // A Key identifies a name within a namespace: equal for a type's overloads,

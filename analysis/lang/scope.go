@@ -3,9 +3,9 @@ package lang
 // A Binding is what a local name stands for.
 type Binding struct {
 	Value ExprID
-	// Imported means that using the name refers to a definition elsewhere,
-	// which using a local variable does not.
-	Imported bool
+	// Refers means that using the name refers to a definition, imported or
+	// nested, which using a local variable does not.
+	Refers bool
 	// Declared means that the value comes from an annotation, which outranks assignments.
 	Declared bool
 }
@@ -98,11 +98,11 @@ func (b *Builder) Resolve(name string, want ExprFlags) (value ExprID, refers boo
 	if !ok {
 		return b.Name(name, want), true
 	}
-	if e := b.facts.Exprs[binding.Value]; binding.Imported && e.Op == OpMember {
+	if e := b.facts.Exprs[binding.Value]; binding.Refers && e.Op == OpMember {
 		e.Flags = want // one import can bring a type and a value
 		return b.shared(e), true
 	}
-	return binding.Value, binding.Imported
+	return binding.Value, binding.Refers
 }
 
 // Use returns the value of a bare name and records the reference, if it is one.
@@ -118,7 +118,7 @@ func (b *Builder) Use(name string, at Span, want ExprFlags, role Role) ExprID {
 func (b *Builder) Assign(name string, value ExprID) bool {
 	i, ok := b.scopes.innermost[name]
 	if ok && !b.scopes.locals[i].Declared {
-		b.scopes.locals[i].Imported = false
+		b.scopes.locals[i].Refers = false
 		b.scopes.set(i, value)
 	}
 	return ok

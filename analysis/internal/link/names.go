@@ -54,7 +54,7 @@ type question struct {
 }
 
 func isNaming(op lang.Op) bool {
-	return op == lang.OpName || op == lang.OpMember || op == lang.OpDef || op == lang.OpFirst
+	return op == lang.OpName || op == lang.OpMember || op == lang.OpDef || op == lang.OpFirst || op == lang.OpForward
 }
 
 func (l *linker) resolveAs(s site, want lang.ExprFlags) *found {
@@ -80,6 +80,8 @@ func (l *linker) resolveAs(s site, want lang.ExprFlags) *found {
 	case lang.OpDef:
 		l.dependOn(l.home(s.file), s.symbol().def().Key)
 		f = l.follow([]symbol{s.symbol()}, want, nil, nil)
+	case lang.OpForward:
+		f = l.resolveAs(s.operand(), want)
 	case lang.OpFirst:
 		for _, id := range s.args() {
 			if f = l.resolveAs(s.at(id), want); !f.absent {

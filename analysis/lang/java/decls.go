@@ -124,7 +124,7 @@ func (x *extractor) define(n, name node, kind lang.Kind, doc lang.Span) lang.Def
 		d.KeyName = constructor
 	}
 	if kind.IsType() && x.Current() != x.class {
-		d.Flags |= lang.Hidden
+		d.Flags |= lang.Nested
 	}
 	d.BodyAt = n.Field("body").Start()
 	id := x.Define(d)
@@ -141,7 +141,7 @@ func (x *extractor) define(n, name node, kind lang.Kind, doc lang.Span) lang.Def
 func (x *extractor) typeDecl(n node, kind lang.Kind, doc lang.Span) {
 	id := x.define(n, n.Field("name"), kind, doc)
 	if x.Current() != x.class {
-		x.Local(n.Field("name").Text(), x.DefExpr(id))
+		x.Bind(n.Field("name").Text(), lang.Binding{Value: x.DefExpr(id), Refers: true})
 	}
 	x.Within(id, func() {
 		x.InHeader(func() {

@@ -91,6 +91,8 @@ func (x *extractor) definition(whole node, comment lang.Span) {
 	switch {
 	case n.Kind() == "class_definition":
 		x.Def(x.class(whole, n, d)).Signature.Start = n.Start()
+	case x.inFunction() && x.CanNest():
+		x.Def(x.nestedDef(whole, n, d)).Signature.Start = n.Start()
 	case x.inFunction():
 		x.decorators(whole)
 		x.assignName(n.Field("name"), x.closure(n), lang.Unknown, n, lang.Span{})
@@ -99,7 +101,33 @@ func (x *extractor) definition(whole node, comment lang.Span) {
 	}
 }
 
-// closure reads a lambda or a def inside a function, neither of which is a symbol.
+func (x *extractor) nestedDef(whole, n node, d lang.Decl) lang.DefID {
+	d.Flags |= lang.Nested
+	id := x.Define(d)
+	x.bindNested(whole, n.Field("name"), id)
+	x.Within(id, func() {
+		x.decorators(whole)
+		x.SetType(id, x.signatureAndBody(n, *x.function, notBound, id, ""))
+	})
+	return id
+}
+
+// bindNested gives a def or a class inside a function its name. The function counts
+// as using it where a decorator takes it, or where the name has other values too.
+func (x *extractor) bindNested(whole, name node, id lang.DefID) {
+	early, _ := x.Lookup(name.Text())
+	sole := x.InScope(name.Text()) && x.IsOpenForward(early.Value)
+	if sole {
+		x.SetOperand(early.Value, x.DefExpr(id))
+	} else {
+		x.assignName(name, x.DefExpr(id), lang.Unknown, node{}, lang.Span{})
+	}
+	if !sole || whole.Kind() == "decorated_definition" {
+		x.Refer(x.DefExpr(id), name.Span(), lang.Uses)
+	}
+}
+
+// closure reads a lambda, or a def that is no symbol.
 func (x *extractor) closure(n node) (value lang.ExprID) {
 	var around function
 	if x.inFunction() {
@@ -119,11 +147,11 @@ func (x *extractor) decorators(whole node) {
 
 func (x *extractor) class(whole, n node, d lang.Decl) lang.DefID {
 	if d.Kind = lang.Class; x.inFunction() {
-		d.Flags |= lang.Hidden
+		d.Flags |= lang.Nested
 	}
 	id := x.define(x.Current(), d)
 	if x.inFunction() {
-		x.Local(d.Name, x.DefExpr(id))
+		x.bindNested(whole, n.Field("name"), id)
 	}
 	outer, conditional := x.function, x.conditional
 	x.Within(id, func() {
@@ -284,7 +312,11 @@ func (x *extractor) bindAssigned(block node) {
 			"try_statement", "except_clause", "finally_clause", "with_statement":
 			x.bindAssigned(n)
 		}
-		if name.Kind() == "identifier" && !x.InScope(name.Text()) && !slices.Contains(x.function.globals, name.Text()) {
+		switch {
+		case name.Kind() != "identifier" || x.InScope(name.Text()) || slices.Contains(x.function.globals, name.Text()):
+		case n.Kind() != "expression_statement" && x.CanNest():
+			x.Bind(name.Text(), lang.Binding{Value: x.Forward(), Refers: true})
+		default:
 			x.Local(name.Text(), lang.Unknown)
 		}
 	}
@@ -306,6 +338,9 @@ func (x *extractor) assignName(name node, value, declared lang.ExprID, statement
 	case declared != lang.Unknown:
 		x.Bind(text, lang.Binding{Value: declared, Declared: true})
 	case x.InScope(text):
+		if earlier, _ := x.Lookup(text); earlier.Refers { // later uses of the name no longer say so
+			x.Refer(earlier.Value, name.Span(), lang.Uses)
+		}
 		x.Assign(text, value)
 	default:
 		x.Local(text, value)

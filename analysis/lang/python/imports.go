@@ -116,7 +116,7 @@ func (x *extractor) importStatement(n node) {
 			}
 		}
 		if x.inFunction() {
-			x.Bind(local, lang.Binding{Value: value, Imported: true})
+			x.Bind(local, lang.Binding{Value: value, Refers: true})
 		} else {
 			id := x.Alias(local, value)
 			x.Def(id).Flags |= x.conditional

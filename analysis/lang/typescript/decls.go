@@ -22,7 +22,7 @@ func (p place) decl(name node, kind lang.Kind) lang.Decl {
 	return d
 }
 
-// definesSymbols reports whether declarations here are symbols, and not local names.
+// definesSymbols reports whether declarations here are members of a module or a type, and not local names.
 func (x *extractor) definesSymbols() bool { return x.function == nil }
 
 // declaration reads a statement if it declares something, and reports whether it does.
@@ -39,13 +39,21 @@ func (x *extractor) declaration(n node, at place) bool {
 		}
 		return true
 	case "function_declaration", "generator_function_declaration", "function_signature":
-		if !x.definesSymbols() {
-			x.initialise(name.Text(), x.closure(n, lang.Unknown), false)
+		switch {
+		case x.definesSymbols():
+			id = x.defineValue(n, at.decl(name, lang.Function))
+		case x.CanNest():
+			id = x.defineNested(n, at.decl(name, lang.Function), lang.Unknown)
+		default:
+			x.initialise(name.Text(), lang.Binding{Value: x.closure(n, lang.Unknown)})
 			return true
 		}
-		id = x.defineValue(n, at.decl(name, lang.Function))
 	case "class_declaration", "abstract_class_declaration":
-		id = x.defineClass(n, at.decl(name, lang.Class))
+		d := at.decl(name, lang.Class)
+		if !x.definesSymbols() && x.CanNest() {
+			d.Flags |= lang.Nested
+		}
+		id = x.defineClass(n, d)
 	case "interface_declaration", "type_alias_declaration":
 		id = x.defineType(n, at.decl(name, lang.Interface))
 	case "enum_declaration":
@@ -56,13 +64,13 @@ func (x *extractor) declaration(n node, at place) bool {
 		return false
 	}
 	if x.publish(id, at); !x.definesSymbols() {
-		x.initialise(name.Text(), x.DefExpr(id), false)
+		x.initialise(name.Text(), lang.Binding{Value: x.DefExpr(id), Refers: x.Def(id).Is(lang.Nested)})
 	}
 	return true
 }
 
 func (x *extractor) define(d lang.Decl, body node) lang.DefID {
-	if d.BodyAt = body.Start(); !x.definesSymbols() && d.Kind.IsType() {
+	if d.BodyAt = body.Start(); !x.definesSymbols() && d.Kind.IsType() && d.Flags&lang.Nested == 0 {
 		d.Flags |= lang.Hidden
 	}
 	return x.Define(d)
@@ -83,12 +91,18 @@ func (x *extractor) declarator(n node, constant bool, at place) {
 		return
 	}
 	if !x.definesSymbols() {
+		if function := nestedValue(n); function.Exists() && x.CanNest() {
+			x.nestedVariable(n, function, at)
+			return
+		}
 		declared := x.typeExpr(n.Field("type"), lang.Uses)
 		initial := x.value(value, declared)
 		if n.Field("type").Exists() {
 			initial = declared
 		}
-		x.bindPattern(name, initial, func(name node, value lang.ExprID) { x.initialise(name.Text(), value, n.Field("type").Exists()) })
+		x.bindPattern(name, initial, func(name node, value lang.ExprID) {
+			x.initialise(name.Text(), lang.Binding{Value: value, Declared: n.Field("type").Exists()})
+		})
 		return
 	}
 	kind := lang.Variable
@@ -167,7 +181,7 @@ func (x *extractor) objectOfSymbols(n node, expected lang.ExprID, owner string) 
 			name, value = property.Field("name"), property
 		}
 		if !isFunction(value) && !holdsFunctions(value) {
-			fields = append(fields, x.property(property, expected))
+			fields = append(fields, x.property(property, doc, expected))
 			continue
 		}
 		d := memberDecl(property, name, lang.Method, doc)
@@ -348,7 +362,7 @@ func (x *extractor) defineNamespace(n node, d lang.Decl) lang.DefID {
 	}
 	id := x.define(d, n.Field("body"))
 	x.Within(id, func() {
-		declaredNames(n.Field("body"), func(name node) { x.bindImport(name, x.Member(x.DefExpr(id), name.Text(), lang.WantAny)) })
+		declaredNames(n.Field("body"), func(name node, _ bool) { x.bindImport(name, x.Member(x.DefExpr(id), name.Text(), lang.WantAny)) })
 		x.statements(n.Field("body"))
 	})
 	return id

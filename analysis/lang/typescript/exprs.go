@@ -46,8 +46,10 @@ func (x *extractor) operand(n node, expected lang.ExprID, role lang.Role) lang.E
 	case "template_string", "unary_expression":
 		x.children(n)
 		return x.External("")
-	case "arrow_function", "function_expression", "function", "generator_function":
+	case "arrow_function":
 		return x.closure(n, expected)
+	case "function_expression", "function", "generator_function":
+		return x.namedExpression(n, lang.Span{}, expected)
 	case "class":
 		d := n.Decl(n.Field("name"), lang.Class, lang.Span{})
 		d.Flags |= lang.Hidden
@@ -216,20 +218,20 @@ func (x *extractor) assertion(n node, expected lang.ExprID) lang.ExprID {
 
 func (x *extractor) object(n node, expected lang.ExprID) lang.ExprID {
 	var fields []lang.ExprID
-	for property := range n.Children() {
-		fields = append(fields, x.property(property, expected))
+	for property, doc := range n.Documented() {
+		fields = append(fields, x.property(property, doc, expected))
 	}
 	return x.Record(fields...)
 }
 
-func (x *extractor) property(n node, of lang.ExprID) lang.ExprID {
+func (x *extractor) property(n node, doc lang.Span, of lang.ExprID) lang.ExprID {
 	key, value := n.Field("key"), n.Field("value")
 	switch n.Kind() {
 	case "spread_element":
 		return x.Field("", x.expr(n.Child(0)))
 	case "method_definition":
 		name := unquoted(n.Field("name"))
-		method := x.closure(n, x.memberOf(of, name))
+		method := x.namedExpression(n, doc, x.memberOf(of, name))
 		if n.Has("get") {
 			method = x.Call(method, 0)
 		}

@@ -26,6 +26,10 @@ func isFunction(n node) bool {
 func (x *extractor) defineFunction(n node, d lang.Decl, expected lang.ExprID) lang.DefID {
 	body := n.Field("body")
 	id, continues := x.Defined(x.Current(), d.Name)
+	if d.Flags&lang.Nested != 0 {
+		id = x.lastFunction
+		continues = x.Def(id).Parent == x.Current() && len(x.signatures[id]) > 0 && x.NameOf(id) == d.Name
+	}
 	if continues = continues && x.continuesIn(id, d); continues {
 		x.Def(id).Span.End = d.Span.End
 	} else {

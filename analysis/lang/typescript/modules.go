@@ -64,7 +64,7 @@ func (x *extractor) imported(module lang.ExprID, name string) lang.ExprID {
 }
 
 func (x *extractor) bindImport(name node, value lang.ExprID) {
-	x.Bind(name.Text(), lang.Binding{Value: value, Imported: true})
+	x.Bind(name.Text(), lang.Binding{Value: value, Refers: true})
 }
 
 func (x *extractor) importStatement(n node) {

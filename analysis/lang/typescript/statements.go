@@ -19,33 +19,37 @@ func (x *extractor) block(n node) {
 		x.function = &function{}
 	}
 	x.Scope(func() {
-		declaredNames(n, func(name node) { x.Local(name.Text(), x.Forward()) })
+		declaredNames(n, func(name node, nests bool) {
+			x.Bind(name.Text(), lang.Binding{Value: x.Forward(), Refers: nests && x.CanNest()})
+		})
 		x.statements(n)
 	})
 	x.function = outer
 }
 
 // initialise gives a local name its first value, also for the code that used it earlier.
-func (x *extractor) initialise(name string, value lang.ExprID, declared bool) {
-	if binding, _ := x.Lookup(name); x.InScope(name) && x.IsOpenForward(binding.Value) {
-		x.SetOperand(binding.Value, value)
+func (x *extractor) initialise(name string, binding lang.Binding) {
+	if early, _ := x.Lookup(name); x.InScope(name) && x.IsOpenForward(early.Value) {
+		x.SetOperand(early.Value, binding.Value)
 	}
-	x.Bind(name, lang.Binding{Value: value, Declared: declared})
+	x.Bind(name, binding)
 }
 
-// declaredNames visits the names that the statements of a block declare.
-func declaredNames(block node, visit func(name node)) {
+// declaredNames visits the names that the statements of a block declare, and says
+// which are those of functions and classes.
+func declaredNames(block node, visit func(name node, nests bool)) {
 	for n := range block.Children() {
 		switch n.Kind() {
 		case "export_statement", "ambient_declaration":
 			declaredNames(n, visit)
 		case "lexical_declaration", "variable_declaration":
 			for declarator := range n.Children() {
-				patternNames(declarator.Field("name"), visit)
+				patternNames(declarator.Field("name"), func(name node) { visit(name, nestedValue(declarator).Exists()) })
 			}
-		case "function_declaration", "generator_function_declaration", "function_signature", "class_declaration",
-			"abstract_class_declaration", "interface_declaration", "type_alias_declaration", "enum_declaration":
-			visit(n.Field("name"))
+		case "function_declaration", "generator_function_declaration", "function_signature", "class_declaration", "abstract_class_declaration":
+			visit(n.Field("name"), true)
+		case "interface_declaration", "type_alias_declaration", "enum_declaration":
+			visit(n.Field("name"), false)
 		}
 	}
 }
