@@ -28,21 +28,33 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message)
 }
 
-const maxErrors = 20
+const (
+	maxErrors = 20
+	// maxScalar bounds a key or a value, which aliases can repeat any number of times.
+	maxScalar = 8 << 10
+)
 
 // decode overlays the struct that target points to with a file's text. It walks
 // the YAML tree itself because the library's errors name Go types, not settings.
 func decode(file string, text []byte, target any) error {
 	d := decoder{file: file}
 	documents := yaml.NewDecoder(bytes.NewReader(text))
-	for {
+	for found := false; ; {
 		var document yaml.Node
 		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
 			return errors.Join(d.errs...)
 		} else if err != nil {
 			return syntaxError(file, text, err)
 		}
-		d.value(document.Content[0], reflect.ValueOf(target), setting{})
+		top := document.Content[0]
+		if top.ShortTag() == "!!null" {
+			continue
+		}
+		if found { // It would override the first, unseen.
+			return &Error{File: file, Line: top.Line, Message: `a second YAML document starts here; remove the "---" before it`}
+		}
+		found = true
+		d.value(top, reflect.ValueOf(target), setting{})
 	}
 }
 
@@ -85,11 +97,20 @@ func (d *decoder) fail(node *yaml.Node, at setting, format string, args ...any) 
 	}
 }
 
+// accepts reports whether a key or a value is worth reading.
+func (d *decoder) accepts(node *yaml.Node, at setting) bool {
+	if len(node.Value) > maxScalar {
+		d.fail(node, at, "longer than 8 KiB, the limit for a key or a value")
+		return false
+	}
+	return len(d.errs) < maxErrors
+}
+
 func (d *decoder) value(node *yaml.Node, v reflect.Value, at setting) {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
-	if node.ShortTag() == "!!null" {
+	if node.ShortTag() == "!!null" || !d.accepts(node, at) {
 		return
 	}
 	if v.Kind() == reflect.Pointer {
@@ -123,6 +144,9 @@ func (d *decoder) mapping(node *yaml.Node, v reflect.Value, at setting) {
 	firstLine := map[string]int{}
 	for pair := range slices.Chunk(node.Content, 2) {
 		key, value := pair[0], pair[1]
+		if !d.accepts(key, at) {
+			continue
+		}
 		if line, seen := firstLine[key.Value]; seen {
 			d.fail(key, at, "%q is already set on line %d", key.Value, line)
 			continue

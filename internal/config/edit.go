@@ -13,7 +13,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/atomicfile"
-
 	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 )
 

@@ -12,6 +12,10 @@ import (
 // Nearest returns the choice closest to word, unless none is close enough to
 // be a likely slip. Earlier choices win ties.
 func Nearest(word string, choices []string) (string, bool) {
+	const maxWord = 1000 // bytes; comparing takes time for each
+	if len(word) > maxWord {
+		return "", false
+	}
 	word = strings.ToLower(word)
 	best, bestDistance := "", max(2, utf8.RuneCountInString(word)/3)+1
 	for _, choice := range choices {
