@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/jsonlimit"
 	"github.com/ctx-lsp/ctx-lsp/internal/spelling"
 )
 
@@ -113,16 +115,23 @@ func DecodeRequest(text []byte, request any) error {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil
 	}
+	if !utf8.Valid(text) { // The decoder would replace what it cannot read, and the text would be lost.
+		return Invalidf("invalid request: it is not in UTF-8")
+	}
+	if err := jsonlimit.Check(text, jsonlimit.MaxValues); err != nil {
+		return Invalidf("invalid request: %v", err)
+	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(request)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+	switch wrong, isWrongType := errors.AsType[*json.UnmarshalTypeError](err); {
+	case isWrongType && wrong.Field == "":
+		return Invalidf("invalid request: want a JSON object, not a JSON %s", wrong.Value)
+	case isWrongType:
 		return Invalidf("invalid request: %q cannot be a JSON %s", wrong.Field, wrong.Value)
-	}
-	if err != nil {
-		return Invalidf("invalid request: %s", strings.TrimPrefix(err.Error(), "json: "))
-	}
-	if decoder.More() {
+	case err != nil:
+		return Invalidf("invalid request: %.200s", strings.TrimPrefix(err.Error(), "json: "))
+	case len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0:
 		return Invalidf("invalid request: want one JSON object, found more")
 	}
 	return nil

@@ -63,11 +63,15 @@ func TestCallByName(t *testing.T) {
 		{"pathz", `{}`, `did you mean "paths"?`},
 		{"paths", `{"caller": "person"}`, `unknown field "caller"`},
 		{"paths", `{} {}`, "one JSON object"},
+		{"paths", `{}}`, "one JSON object"},
+		{"paths", `[]`, "not a JSON array"},
+		{"remember", "{\"text\": \"\xca\xfd\xbe\xdd\xbf\xe2\"}", "not in UTF-8"},
+		{"context", `{"files": [` + strings.Repeat(`"",`, 300_000) + `""]}`, "limit of 200000 values"},
 		{"paths", `{`, "unexpected EOF"},
 	} {
 		_, err := e.Call(t.Context(), Person, c.name, []byte(c.request))
 		if _, ok := errors.AsType[*InvalidRequest](err); !ok || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%s %s: got %v, want %q", c.name, c.request, err, c.want)
+			t.Errorf("%s %.80s: got %v, want %q", c.name, c.request, err, c.want)
 		}
 	}
 }

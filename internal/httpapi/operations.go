@@ -1,11 +1,8 @@
 package httpapi
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/http"
 	"runtime/debug"
@@ -18,14 +15,13 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/engine"
 	"github.com/ctx-lsp/ctx-lsp/internal/config"
 	"github.com/ctx-lsp/ctx-lsp/internal/db"
+	"github.com/ctx-lsp/ctx-lsp/internal/intake"
 	"github.com/ctx-lsp/ctx-lsp/internal/spelling"
-	"github.com/ctx-lsp/ctx-lsp/internal/usageview"
+	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 	"github.com/ctx-lsp/ctx-lsp/memory"
 	"github.com/ctx-lsp/ctx-lsp/memory/window"
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
-
-const maxBody = 16 << 20
 
 // roleFor returns the least role that may call an operation. Those that reach
 // beyond the projects, to the owner's settings and files, are the owner's.
@@ -56,19 +52,17 @@ func (s *Server) callOperation(w http.ResponseWriter, r *http.Request, holder Ho
 		fail(w, statusOf(err, http.StatusNotFound), err.Error())
 		return
 	}
-	var body []byte
-	if r.ContentLength <= maxBody {
-		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
-	}
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge || r.ContentLength > maxBody {
-		fail(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than the limit of %d MiB", maxBody>>20))
-		return
+	body, err := s.gate.Read(w, r)
+	defer body.Release()
+	var request []byte
+	if err == nil {
+		request, err = body.Plain()
 	}
 	if err != nil {
-		fail(w, http.StatusBadRequest, "cannot read the body: "+err.Error())
+		fail(w, intake.Status(err), err.Error())
 		return
 	}
-	result, err := e.Call(r.Context(), holder.caller(), name, bytes.TrimPrefix(body, []byte("\ufeff")))
+	result, err := e.Call(r.Context(), holder.caller(), name, []byte(textfile.Decode(request)))
 	if err != nil {
 		s.failOperation(w, r, name, err)
 		return
@@ -125,60 +119,4 @@ func statusOf(err error, otherwise int) int {
 		return http.StatusInternalServerError
 	}
 	return otherwise
-}
-
-// usagePage reports on the whole ledger, so any project's engine will do.
-func (s *Server) usagePage(w http.ResponseWriter, r *http.Request, _ Holder) {
-	query := r.URL.Query()
-	request := engine.UsageRequest{
-		By: []string{"person", "project"}, Overview: true, Since: query.Get("since"), Until: query.Get("until"), TZ: query.Get("tz"),
-		Project: query.Get("project"), Person: query.Get("person"), Session: query.Get("session"), Feature: query.Get("feature"),
-		Task: query.Get("task"), Agent: query.Get("agent"), Model: query.Get("model"),
-	}
-	if by := query.Get("by"); by != "" {
-		request.By = strings.Split(by, ",")
-	}
-	if request.Since == "" && request.Until == "" {
-		request.Since = "30d"
-	}
-	e, isServed := s.projects[request.Project]
-	if isServed {
-		request.Project = "."
-	} else {
-		e = s.projects[s.projects.names()[0]]
-	}
-	result, err := e.Usage(r.Context(), request)
-	if err != nil {
-		s.failOperation(w, r, "usage", err)
-		return
-	}
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Content-Security-Policy", "frame-ancestors 'none'")
-	_, _ = io.WriteString(w, usageview.Page(result)) // A client that has left needs no answer.
-}
-
-// failure is the body of every error.
-type failure struct {
-	Error struct {
-		Message string `json:"message"`
-	} `json:"error"`
-}
-
-func fail(w http.ResponseWriter, status int, message string) {
-	var body failure
-	body.Error.Message = message
-	writeJSON(w, status, body)
-}
-
-func writeJSON(w http.ResponseWriter, status int, value any) {
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		fail(w, http.StatusInternalServerError, "cannot write the result: "+err.Error())
-		return
-	}
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_, _ = body.WriteTo(w) // A client that has left needs no answer.
 }

@@ -15,17 +15,12 @@ import (
 	"time"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/config"
+	"github.com/ctx-lsp/ctx-lsp/internal/intake"
 	"github.com/ctx-lsp/ctx-lsp/internal/proxy"
 )
 
-const (
-	headerTimeout = 10 * time.Second
-	bodyTimeout   = 2 * time.Minute
-	idleTimeout   = 2 * time.Minute
-	maxHeaders    = 256 << 10
-	// farewell is how long a request that was cut has to record itself and answer, before its connection is closed.
-	farewell = time.Second
-)
+// farewell is how long a request that was cut has to record itself and answer, before its connection is closed.
+const farewell = time.Second
 
 // Options configure a [Server].
 type Options struct {
@@ -46,6 +41,7 @@ type Server struct {
 	tokens   *Tokens
 	projects projects
 	proxy    *proxy.Proxy
+	gate     intake.Gate
 	routes   *http.ServeMux
 	// running is read-locked by each request, so that shutdown can wait for all.
 	running sync.RWMutex
@@ -53,7 +49,7 @@ type Server struct {
 
 // Listen opens the projects and the port. Follow it with [Server.Serve].
 func Listen(options Options) (*Server, error) {
-	s := &Server{options: options, tokens: OpenTokens(options.Dirs)}
+	s := &Server{options: options, tokens: OpenTokens(options.Dirs), gate: intake.Gate{MaxBody: maxBody}}
 	var err error
 	if s.projects, err = openProjects(options); err != nil {
 		return nil, err
@@ -131,13 +127,13 @@ func (s *Server) Serve(ctx context.Context) error {
 	requests, cut := context.WithCancel(context.WithoutCancel(ctx))
 	defer cut()
 	server := &http.Server{
-		Handler:           http.HandlerFunc(s.handle),
-		BaseContext:       func(net.Listener) context.Context { return requests },
-		ReadHeaderTimeout: headerTimeout,
-		ReadTimeout:       bodyTimeout,
-		IdleTimeout:       idleTimeout,
-		MaxHeaderBytes:    maxHeaders,
-		ErrorLog:          log.New(warnings(s.options.Warn), "", 0),
+		Handler:        http.HandlerFunc(s.handle),
+		BaseContext:    func(net.Listener) context.Context { return requests },
+		ConnState:      limitConnections(s.options.Warn),
+		ReadTimeout:    headerTimeout, // The gate gives longer to a body that comes with a token.
+		IdleTimeout:    idleTimeout,
+		MaxHeaderBytes: maxHeaders,
+		ErrorLog:       log.New(warnings(s.options.Warn), "", 0),
 	}
 	stopFollowing := s.followLogs(ctx)
 	failed := make(chan error, 1)
@@ -161,6 +157,7 @@ func (s *Server) Serve(ctx context.Context) error {
 }
 
 func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
+	intake.Distrust(w, r)
 	if !s.running.TryRLock() {
 		fail(w, http.StatusServiceUnavailable, "the service is shutting down")
 		return

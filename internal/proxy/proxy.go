@@ -14,12 +14,16 @@ import (
 
 	"github.com/ctx-lsp/ctx-lsp/engine"
 	"github.com/ctx-lsp/ctx-lsp/internal/config"
+	"github.com/ctx-lsp/ctx-lsp/internal/intake"
 	"github.com/ctx-lsp/ctx-lsp/internal/wire"
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
 
 // Prefix starts the path of every request to the proxy.
 const Prefix = "/proxy/"
+
+// maxBody is twice what Anthropic accepts.
+const maxBody = 64 << 20
 
 // Options configure a [Proxy].
 type Options struct {
@@ -36,6 +40,7 @@ type Proxy struct {
 	options   Options
 	upstreams map[string]*url.URL
 	transport *http.Transport
+	gate      intake.Gate
 	backlog   backlog
 }
 
@@ -43,7 +48,7 @@ type Proxy struct {
 func New(options Options) (*Proxy, error) {
 	p := &Proxy{options: options, upstreams: map[string]*url.URL{}, transport: http.DefaultTransport.(*http.Transport).Clone()}
 	p.transport.MaxIdleConns, p.transport.MaxIdleConnsPerHost = 1024, 256
-	p.backlog.warn = options.Warn
+	p.gate.MaxBody, p.backlog.warn = maxBody, options.Warn
 	for name, address := range options.Upstreams {
 		base, err := url.Parse(string(address))
 		if err != nil || base.Host == "" || name == "" || url.PathEscape(name) != name {
@@ -82,8 +87,10 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	x := &exchange{proxy: p, w: w, in: r.WithContext(ctx), route: route, base: base, dialect: dialect}
-	if x.body, err = readBody(w, r); err != nil {
-		x.failBody(err)
+	x.body, err = p.gate.Read(w, r)
+	defer x.body.Release()
+	if err != nil {
+		dialect.Fail(w, intake.Status(err), err.Error())
 		return
 	}
 	if !wire.IsFree(r.Method, route.path) && !x.admit() {
@@ -108,7 +115,7 @@ type exchange struct {
 	base    *url.URL
 	dialect wire.Format
 
-	body    []byte        // as it came
+	body    *intake.Body
 	request *wire.Request // empty in an unknown format
 	hold    *engine.Hold  // nil if the request is free, and once it is settled
 }
@@ -121,7 +128,7 @@ func (x *exchange) admit() bool {
 		return false
 	}
 	if err := x.parse(); err != nil {
-		x.failBody(err)
+		x.dialect.Fail(x.w, intake.Status(err), err.Error())
 		return false
 	}
 	if err := x.reserve(e); err != nil {
@@ -141,7 +148,7 @@ func (x *exchange) parse() error {
 		x.request = &wire.Request{Path: x.route.path}
 		return nil
 	}
-	plain, err := decodeBody(x.body, x.in.Header.Get("Content-Encoding"))
+	plain, err := x.body.Plain()
 	if err == nil {
 		x.request, err = wire.ParseRequest(format, x.route.path, plain)
 	}

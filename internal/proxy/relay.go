@@ -30,10 +30,11 @@ func (x *exchange) relay() {
 	var sent atomic.Bool
 	response, hideUsage, err := x.call(&sent)
 	if err != nil {
-		if !sent.Load() {
-			x.settle(meter.Record{Failed: true, Basis: meter.Measured})
+		basis := meter.Measured // as nothing
+		if sent.Load() {
+			basis = meter.Estimated
 		}
-		x.settle(meter.Record{Failed: true, Basis: meter.Estimated})
+		x.settle(meter.Record{Failed: true, Basis: basis})
 		x.dialect.Fail(x.w, http.StatusBadGateway, "no reply from the upstream "+x.route.upstream+": "+err.Error())
 		return
 	}
@@ -80,7 +81,7 @@ func (x *exchange) send(edited []byte, sent *atomic.Bool) (*http.Response, error
 	}
 	target.RawQuery = strings.Trim(x.base.RawQuery+"&"+x.in.URL.RawQuery, "&")
 
-	header, body := make(http.Header, len(x.in.Header)), x.body
+	header, body := make(http.Header, len(x.in.Header)), x.body.Sent
 	copyHeader(header, x.in.Header)
 	header.Del("Accept-Encoding") // The transport then asks only for what it can undo.
 	header.Del("Expect")

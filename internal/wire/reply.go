@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/jsonlimit"
 	"github.com/ctx-lsp/ctx-lsp/internal/tokenest"
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
@@ -41,6 +42,9 @@ func (r *Reply) read(data []byte) (onlyUsage bool) {
 		r.Done = true
 		return false
 	}
+	if len(data) > jsonlimit.MaxValues && jsonlimit.Check(data, jsonlimit.MaxValues) != nil {
+		data = withoutBulk(data)
+	}
 	switch r.format {
 	case Anthropic:
 		r.readAnthropic(data)
@@ -52,6 +56,20 @@ func (r *Reply) read(data []byte) (onlyUsage bool) {
 		return r.readChat(data)
 	}
 	return false
+}
+
+// withoutBulk keeps the small members of a reply that is mostly embeddings or
+// probabilities, since the usage is among them.
+func withoutBulk(data []byte) []byte {
+	small, room := map[string]json.RawMessage{}, 64<<10
+	w := newWalker(data)
+	w.members(func(key string) {
+		if value := w.raw(); len(key)+len(value) <= room {
+			small[key], room = value, room-len(key)-len(value)
+		}
+	})
+	text, _ := json.Marshal(small) // What is broken reads as nothing.
+	return text
 }
 
 // decode fills what it can. A member of an unexpected type must not hide the usage beside it.
@@ -66,9 +84,10 @@ func (r *Reply) say(text string) {
 }
 
 func (r *Reply) think(texts ...string) {
+	const maxSample = 64 << 10 // The rest is taken to be as dense.
 	for _, text := range texts {
-		if !r.Counted {
-			r.generated += int64(tokenest.Exact(text))
+		if sample := text[:min(len(text), maxSample)]; !r.Counted && sample != "" {
+			r.generated += int64(tokenest.Exact(sample)) * int64(len(text)) / int64(len(sample))
 		}
 	}
 }

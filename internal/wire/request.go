@@ -31,8 +31,13 @@ type Request struct {
 	hasOptions, wantsUsage bool
 }
 
-// maxModelLen keeps a client from writing a text of its choice into the ledger.
-const maxModelLen = 256
+const (
+	// maxModelLen keeps a client from writing a text of its choice into the ledger.
+	maxModelLen = 256
+	maxSettings = 1000
+)
+
+var errTooManySettings = errors.New("the body has more than the limit of 1,000 members")
 
 // ParseRequest reads a request's body. Its errors quote nothing of the prompt.
 func ParseRequest(format Format, path string, body []byte) (*Request, error) {
@@ -57,7 +62,9 @@ func ParseRequest(format Format, path string, body []byte) (*Request, error) {
 		if seen[key] { // The provider might go by the one that the budget did not see.
 			repeated = fmt.Errorf("the body sets %.40q twice", key)
 		}
-		seen[key] = true
+		if seen[key] = true; len(seen) > maxSettings {
+			p.err = errTooManySettings
+		}
 		switch key {
 		case "model":
 			r.Model = p.name()
@@ -84,6 +91,9 @@ func ParseRequest(format Format, path string, body []byte) (*Request, error) {
 			}
 		}
 	})
+	if errors.Is(p.err, errTooManySettings) {
+		return nil, p.err
+	}
 	if p.err != nil || len(bytes.TrimSpace(body[p.offset():])) > 0 {
 		return nil, fmt.Errorf("the body is not valid JSON after byte %d", p.offset())
 	}

@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -73,16 +71,21 @@ func quoted(text string) string {
 	return string(out)
 }
 
-func ownSource(t testing.TB) (source string) {
-	files, _ := filepath.Glob("*.go")
-	for _, file := range files {
-		text, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		source += string(text)
+// sampleCode returns the same made-up source each time, with prose, names, strings and punctuation.
+func sampleCode() string {
+	random := rand.New(rand.NewPCG(7, 8))
+	words := strings.Fields("order cart total price tax retry queue item user stock refund invoice parse limit cursor sku")
+	shapes := []string{
+		"// %s returns the %s of a %s, unless it is empty.\n", "func (s *Store) %s(ctx context.Context, %s []%s) error {\n",
+		"\tif err := %s.%s(ctx); err != nil {\n\t\treturn fmt.Errorf(\"%s: %%w\", err)\n\t}\n", "\t%s[i] = max(%s*100, len(%s)-1)\n",
+		"\tfor _, %s := range %s_%s {\n", "\t%s%s string `json:\"%s,omitempty\"`\n}\n\n",
 	}
-	return source
+	word := func() string { return words[random.IntN(len(words))] }
+	var source strings.Builder
+	for source.Len() < 50<<10 {
+		fmt.Fprintf(&source, shapes[random.IntN(len(shapes))], word(), word(), word())
+	}
+	return source.String()
 }
 
 func TestTheEstimateOfALargePromptIsClose(t *testing.T) {
@@ -96,8 +99,8 @@ func TestTheEstimateOfALargePromptIsClose(t *testing.T) {
 		text  string
 		quote func(string) string
 	}{
-		"code": {ownSource(t), quoted}, "Chinese": {chinese, quoted}, "escaped Chinese": {chinese, strconv.QuoteToASCII},
-		"hex": {hex.String(), quoted}, "mixed": {ownSource(t) + chinese + hex.String(), quoted},
+		"code": {sampleCode(), quoted}, "Chinese": {chinese, quoted}, "escaped Chinese": {chinese, strconv.QuoteToASCII},
+		"hex": {hex.String(), quoted}, "mixed": {sampleCode() + chinese + hex.String(), quoted},
 	} {
 		random := rand.New(rand.NewPCG(5, 6)) // its own, since the cases come in any order
 		for _, size := range []int{3 << 10, 30 << 10, 300 << 10, 1 << 20} {
@@ -158,7 +161,7 @@ func TestOnlyValidJSONIsAccepted(t *testing.T) {
 }
 
 func BenchmarkParseRequest(b *testing.B) {
-	body, _ := conversation(rand.New(rand.NewPCG(1, 1)), ownSource(b), 300_000, quoted)
+	body, _ := conversation(rand.New(rand.NewPCG(1, 1)), sampleCode(), 300_000, quoted)
 	data := []byte(body)
 	b.SetBytes(int64(len(data)))
 	for b.Loop() {

@@ -53,7 +53,10 @@ func (t *Tap) Pass(chunk []byte) []byte {
 		t.readEvents()
 	}
 	if len(t.kept) > maxKept {
-		t.out, t.kept, t.overflow = append(t.out, t.kept...), nil, true
+		if holding {
+			t.out = append(t.out, t.kept...)
+		}
+		t.kept, t.data, t.line, t.overflow = nil, nil, 0, true
 	}
 	if holding {
 		return t.out

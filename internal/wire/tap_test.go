@@ -2,6 +2,7 @@ package wire
 
 import (
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -108,5 +109,26 @@ func TestWhatRepliesReport(t *testing.T) {
 		if got := reply.Record(); got.Usage != c.usage || got.Tier != c.tier || got.Failed != c.failed || len(reply.Extras) != c.extras {
 			t.Errorf("%s: %+v, %+v", c.data, got, reply.Extras)
 		}
+	}
+}
+
+func TestAnEventTooLongToReadPassesUnchanged(t *testing.T) {
+	stream := "event: x\ndata: " + strings.Repeat("a", maxKept)
+	tap := NewTap(NewReply(Chat), true, "text/event-stream")
+	tap.HideUsage = true
+	if got := string(tap.Pass([]byte(stream))) + string(tap.End(true)); got != stream {
+		t.Errorf("%d bytes of %d passed", len(got), len(stream))
+	}
+}
+
+func TestUsageIsFoundBesideAnyNumberOfValues(t *testing.T) {
+	reply := NewReply(Chat)
+	data := []byte(`{"choices":[` + strings.Repeat("{},", 1<<20) + `{}],"usage":{"prompt_tokens":7}}`)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	reply.read(data)
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; reply.Usage.Input != 7 || allocated > uint64(len(data)) {
+		t.Errorf("%+v, after %d bytes were allocated", reply.Usage, allocated)
 	}
 }
