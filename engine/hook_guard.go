@@ -42,7 +42,7 @@ func personsDeed(command shell.Command) (string, bool) {
 	var words []string
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		switch arg := args[i]; {
-		case arg == "--help" || arg == "-h":
+		case arg == "--help" || arg == "-h" || arg == "--no-remember" || arg == "--dry-run":
 			return "", false
 		case arg == "--dir" || arg == "-C" || arg == "--session":
 			i++
@@ -52,6 +52,7 @@ func personsDeed(command shell.Command) (string, bool) {
 	}
 	deeds := map[string]string{
 		"remember": "store a memory", "memory import": "store memories", "memory observe": "store memories", "hook": "store memories",
+		"ask":            "remember what its task decides",
 		"memory confirm": "confirm a memory", "memory reject": "reject a memory", "memory forget": "erase a memory",
 		"budget raise": "raise a budget", "budget set": "change a budget", "setup": "change an agent's settings",
 	}
@@ -85,8 +86,13 @@ func (e *Engine) writtenPaths(event agentio.Event, commands []shell.Command) (pa
 }
 
 func (e *Engine) projectPath(dir, name string) (string, bool) {
-	path, err := e.Rel(joinPath(dir, name))
-	return path, err == nil && name != ""
+	const maxPath = 4096 // Linux opens none that is longer.
+	whole := joinPath(dir, name)
+	if name == "" || len(whole) > maxPath {
+		return "", false
+	}
+	path, err := e.Rel(whole)
+	return path, err == nil
 }
 
 func joinPath(dir, name string) string {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/ctx-lsp/ctx-lsp/engine"
 	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
+	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 )
 
 const dirFlag = "dir"
@@ -90,7 +90,7 @@ func (in *invocation) Abs(path string) (string, error) {
 	return filepath.Abs(path)
 }
 
-// ReadInput reads standard input, without a byte order mark. It refuses more
+// ReadInput reads standard input, as [textfile.Decode] does. It refuses more
 // than limit bytes, and returns at once on a signal.
 func (in *invocation) ReadInput(limit int64) ([]byte, error) {
 	var text []byte
@@ -107,6 +107,6 @@ func (in *invocation) ReadInput(limit int64) ([]byte, error) {
 		if int64(len(text)) > limit {
 			return nil, fmt.Errorf("standard input is longer than the limit of %d bytes", limit)
 		}
-		return bytes.TrimPrefix(text, []byte("\ufeff")), err
+		return []byte(textfile.Decode(text)), err
 	}
 }

@@ -48,6 +48,9 @@ type replacement struct {
 	New string `json:"new_string"`
 }
 
+// folder is where the session works. One command may run elsewhere.
+func (c *call) folder() string { return cmp.Or(c.Dir, ".") }
+
 // event translates a call, unless it is one that the hook has no use for.
 func (a Agent) event(c *call) (agentio.Event, bool) {
 	i := slices.IndexFunc(a.Triggers, func(t Trigger) bool { return t.Event == c.Event })
@@ -56,7 +59,7 @@ func (a Agent) event(c *call) (agentio.Event, bool) {
 	}
 	event := agentio.Event{
 		Moment: a.Triggers[i].moment, Deaf: a.Triggers[i].deaf, CompactsSilently: a.compactsSilently,
-		Agent: a.Name, Session: c.Session, Subagent: c.Subagent, Transcript: c.Transcript, Dir: cmp.Or(c.Dir, "."),
+		Agent: a.Name, Session: c.Session, Subagent: c.Subagent, Transcript: c.Transcript, Dir: c.folder(),
 	}
 	event.Model, _ = c.Model.(string)
 	switch event.Moment {
@@ -80,7 +83,7 @@ func typedText(prompt string) string {
 	tags := []string{"hook_context", "system-reminder", "task-notification", "teammate-message", "channel", "subagent_notification"}
 	for _, tag := range tags {
 		// The first opening and the last closing, so that text within cannot close the tag early.
-		if start := strings.Index(prompt, "<"+tag); start >= 0 {
+		if start := indexOfTag(prompt, tag); start >= 0 {
 			rest := ""
 			if end := strings.LastIndex(prompt, "</"+tag+">"); end > start {
 				rest = prompt[end+len("</>")+len(tag):]
@@ -91,6 +94,21 @@ func typedText(prompt string) string {
 	return strings.TrimSpace(prompt)
 }
 
+// indexOfTag returns where an element first opens, or -1. Code such as Vec<channel::Sender> opens none.
+func indexOfTag(text, name string) int {
+	for from := 0; ; {
+		at := strings.Index(text[from:], "<"+name)
+		if at < 0 {
+			return -1
+		}
+		start := from + at
+		from = start + len("<") + len(name)
+		if from == len(text) || strings.IndexByte("> \t\r\n", text[from]) >= 0 {
+			return start
+		}
+	}
+}
+
 func (a Agent) describeTool(event *agentio.Event, c *call) {
 	in := c.Input
 	switch c.Tool {
@@ -99,7 +117,9 @@ func (a Agent) describeTool(event *agentio.Event, c *call) {
 		if strings.Contains(in.Command, "apply_patch") {
 			event.Edits = patchEdits(in.Command)
 		}
-		if in.Dir != "" && !filepath.IsAbs(in.Dir) {
+		if filepath.IsAbs(in.Dir) {
+			event.Dir = in.Dir
+		} else {
 			event.Dir = filepath.Join(event.Dir, in.Dir)
 		}
 	case "Edit", "replace":

@@ -2,7 +2,6 @@
 package hook
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,7 +15,9 @@ import (
 
 	"github.com/ctx-lsp/ctx-lsp/engine"
 	"github.com/ctx-lsp/ctx-lsp/internal/agentio"
+	"github.com/ctx-lsp/ctx-lsp/internal/jsonlimit"
 	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
+	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 )
 
 const (
@@ -48,7 +49,7 @@ func Run(ctx context.Context, agent Agent, input io.Reader, output io.Writer) (e
 	if event.Session == "" {
 		return errors.New("the input has no session_id")
 	}
-	e, err := engine.Open(event.Dir)
+	e, err := engine.Open(call.folder())
 	if err != nil {
 		// No budget is enforced while the settings are wrong, so the person should hear of it.
 		if event.Moment == agentio.SessionStarted {
@@ -74,8 +75,12 @@ func readCall(input io.Reader) (*call, error) {
 	if len(text) > maxInput {
 		return nil, fmt.Errorf("the input is longer than the limit of %d bytes", maxInput)
 	}
+	text = []byte(textfile.Decode(text))
+	if err := jsonlimit.Check(text, jsonlimit.MaxValues); err != nil {
+		return nil, fmt.Errorf("the input is refused: %w", err)
+	}
 	var c call
-	err = json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &c)
+	err = json.Unmarshal(text, &c)
 	// Other tools' inputs have fields of the same names and other types.
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); err != nil && (!ok || !strings.HasPrefix(wrong.Field, "tool_input")) {
 		return nil, fmt.Errorf("the input is not a hook's JSON: %w", err)

@@ -154,10 +154,10 @@ func (h hooks) removeFrom(groups node, o Options) (removed bool) {
 func (h hooks) remove(top node, o Options) []string {
 	events := top.get("hooks")
 	var removed []string
-	for _, event := range events.names() {
-		if h.removeFrom(events.get(event), o) {
-			events.prune(event)
-			removed = append(removed, event)
+	for _, trigger := range h.Triggers {
+		if h.removeFrom(events.get(trigger.Event), o) {
+			events.prune(trigger.Event)
+			removed = append(removed, trigger.Event)
 		}
 	}
 	if len(removed) == 0 {

@@ -5,10 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/ctx-lsp/ctx-lsp/internal/jsonlimit"
 )
 
 // A document is JSON, perhaps with comments, that is edited without moving any other byte.
@@ -20,6 +23,9 @@ type document struct {
 func parseDocument(text []byte) (*document, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		text = []byte("{}\n")
+	}
+	if err := jsonlimit.Check(text, math.MaxInt); err != nil { // The parser has no limit on its stack.
+		return nil, err
 	}
 	root, err := hujson.Parse(text)
 	if err != nil {
@@ -70,20 +76,13 @@ func (n node) array() *hujson.Array {
 	return array
 }
 
-func (n node) names() (names []string) {
-	if object := n.object(); object != nil {
-		for _, member := range object.Members {
-			names = append(names, member.Name.Value.(hujson.Literal).String())
-		}
-	}
-	return names
-}
-
 // indexOf returns the last member of a name, which is the one that counts, or -1.
 func (n node) indexOf(name string) int {
-	for i, other := range slices.Backward(n.names()) {
-		if other == name {
-			return i
+	if object := n.object(); object != nil {
+		for i, member := range slices.Backward(object.Members) {
+			if member.Name.Value.(hujson.Literal).String() == name {
+				return i
+			}
 		}
 	}
 	return -1

@@ -17,8 +17,7 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/internal/project"
 )
 
-// Claude Code keeps history in the user's file. A repository's is held to a
-// size at which even the deepest nesting fits the parser's stack.
+// Claude Code keeps history in the user's file.
 const (
 	maxUserFile    = 256 << 20
 	maxProjectFile = 512 << 10

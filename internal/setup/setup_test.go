@@ -192,6 +192,7 @@ func TestSetupRefusesWhatItCannotKeep(t *testing.T) {
 		{"claude", "~/.claude/settings.json", "{\n\"a\": }", "line 2"},
 		{"claude", "~/.claude/settings.json", `{"hooks": []}`, `"hooks" should be written with {}`},
 		{"claude", "~/.claude/settings.json", `{"statusLine": {"command": "mine"}}`, "status line already"},
+		{"claude", "~/.claude.json", strings.Repeat("[", 4<<20), "nested deeper"},
 		{"gemini", "~/.gemini/settings.json", "\xff\xfe{\x00}\x00", "UTF-8"},
 		{"cursor", "~/.cursor/mcp.json", "[]", "not a JSON object"},
 		{"codex", "~/.codex/config.toml", "a = 1\nb =\n", "line 2"},
@@ -201,7 +202,7 @@ func TestSetupRefusesWhatItCannotKeep(t *testing.T) {
 		p.Write(c.path, c.text)
 		before := filesIn(t, p.Home)
 		if r := p.Run("setup", c.agent, "--statusline"); r.Status != 1 || !strings.Contains(r.Stderr, c.cause) {
-			t.Errorf("%q: %+v", c.text, r)
+			t.Errorf("%.80q: %+v", c.text, r)
 		}
 		same(t, c.text, filesIn(t, p.Home), before)
 	}

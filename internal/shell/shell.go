@@ -13,6 +13,9 @@ import (
 // maxScript bounds the bytes that are parsed, and with them the depth of nesting.
 const maxScript = 128 << 10
 
+// maxCommands bounds the commands that are returned.
+const maxCommands = 1000
+
 // A Command is one program with its arguments.
 type Command struct {
 	Words []string
@@ -22,7 +25,10 @@ type Command struct {
 
 // Parse returns the commands in a script, with those in substitutions and in
 // the scripts given to `sh -c`. What is no shell script is split at spaces.
-func Parse(script string) []Command { return parse(script[:min(len(script), maxScript)], 3) }
+func Parse(script string) []Command {
+	commands := parse(script[:min(len(script), maxScript)], 3)
+	return commands[:min(len(commands), maxCommands)]
+}
 
 func parse(script string, depth int) (commands []Command) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
@@ -50,34 +56,51 @@ func parse(script string, depth int) (commands []Command) {
 func commandOf(statement *syntax.Stmt) (command Command) {
 	if call, ok := statement.Cmd.(*syntax.CallExpr); ok {
 		for _, word := range call.Args {
-			command.Words = append(command.Words, literal(word.Parts))
+			command.Words = append(command.Words, literal(word.Parts, specialBare))
 		}
 	}
 	for _, redirect := range statement.Redirs {
 		switch redirect.Op {
-		case syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll:
-			command.Outputs = append(command.Outputs, literal(redirect.Word.Parts))
+		case syntax.RdrOut, syntax.AppOut, syntax.RdrClob, syntax.RdrAll, syntax.AppAll:
+			command.Outputs = append(command.Outputs, literal(redirect.Word.Parts, specialBare))
 		}
 	}
 	return command
 }
 
+// The characters that a backslash escapes. Before others it stays, as in a path on Windows.
+const (
+	specialQuoted = "\"$`\\"
+	specialBare   = specialQuoted + " '()[]{}<>&|;*?!#~"
+)
+
 // literal leaves a $ where something would be expanded.
-func literal(parts []syntax.WordPart) string {
+func literal(parts []syntax.WordPart, special string) string {
 	var text strings.Builder
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			text.WriteString(part.Value)
+			text.WriteString(unescape(part.Value, special))
 		case *syntax.SglQuoted:
 			text.WriteString(part.Value)
 		case *syntax.DblQuoted:
-			text.WriteString(literal(part.Parts))
+			text.WriteString(literal(part.Parts, specialQuoted))
 		default:
 			text.WriteString("$")
 		}
 	}
 	return text.String()
+}
+
+func unescape(text, special string) string {
+	var plain strings.Builder
+	for i := 0; i < len(text); i++ {
+		if text[i] == '\\' && i+1 < len(text) && strings.IndexByte(special, text[i+1]) >= 0 {
+			i++
+		}
+		plain.WriteByte(text[i])
+	}
+	return plain.String()
 }
 
 func (c Command) innerScript() (string, bool) {

@@ -15,6 +15,8 @@ func TestWrittenAndChecks(t *testing.T) {
 		{"cp a.go b.go && git restore c.go; sed -n 1p d.go", "b.go|c.go", false},
 		{"uv run pytest -x 2>&1 | tee log", "log", true},
 		{`bash -lc "npm run test:unit"`, "", true},
+		{`rm app/\(auth\)/my\ page.tsx "a\$b" src\a.go; echo >| c`, `app/(auth)/my page.tsx|a$b|src\a.go|c`, false},
+		{`sh -c "rm \"a b.go\""`, "a b.go", false},
 		{"./scripts/test.sh", "", true},
 		{"cat test.log | grep pytest; go doc ./x; test -f y", "", false},
 	} {

@@ -2,13 +2,12 @@
 package textfile
 
 import (
-	"path/filepath"
-	"strings"
-
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
