@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
-	"github.com/ctx-lsp/ctx-lsp/internal/terms"
+	"github.com/ctx-lsp/ctx-lsp/internal/location"
 )
 
 // A Fetched symbol comes with its text.
@@ -50,13 +48,16 @@ func (e *AmbiguousError) Error() string {
 type NotFoundError struct {
 	Name    string
 	Similar []Symbol
+
+	hint string
 }
 
 func (e *NotFoundError) Error() string {
-	if len(e.Similar) == 0 {
-		return fmt.Sprintf("no symbol or file is named %q", e.Name)
+	text := fmt.Sprintf("no symbol or file is named %q", e.Name)
+	if len(e.Similar) > 0 {
+		text += "; similar ones:" + listSymbols(e.Similar)
 	}
-	return fmt.Sprintf("no symbol or file is named %q; similar ones:%s", e.Name, listSymbols(e.Similar))
+	return strings.TrimSpace(text + "\n" + e.hint)
 }
 
 const maxListed = 15
@@ -76,30 +77,46 @@ func listSymbols(symbols []Symbol) string {
 // orders.Service.Place, a path, PATH:LINE or PATH:Name. Otherwise it returns an
 // [AmbiguousError] or a [NotFoundError].
 func (s *Snapshot) Resolve(name string) (Symbol, error) {
+	symbols, err := s.ResolveAll(name)
+	if err != nil {
+		return Symbol{}, err
+	}
+	if len(symbols) > 1 {
+		return Symbol{}, &AmbiguousError{name, symbols}
+	}
+	return symbols[0], nil
+}
+
+// ResolveAll is [Snapshot.Resolve] that accepts several symbols where a name means
+// them all: the overloads of a function, or what lies in PATH:FIRST-LAST.
+func (s *Snapshot) ResolveAll(name string) ([]Symbol, error) {
 	name = strings.TrimSpace(name)
-	file, rest, _ := strings.Cut(strings.TrimPrefix(name, "./"), ":")
+	file := strings.TrimPrefix(name, "./")
 	if f := s.file(file); f != nil {
-		if rest == "" {
-			return f.symbol(lang.FileDef), nil
-		}
-		if line, err := strconv.Atoi(rest); err == nil {
-			if symbol, ok := s.Enclosing(file, line); ok {
-				return symbol, nil
-			}
-			return Symbol{}, fmt.Errorf("%s has %d lines, so there is no line %d", file, len(f.facts.Lines), line)
-		}
+		return []Symbol{f.symbol(lang.FileDef)}, nil
+	}
+	if file, lines, ok := location.Split(file); ok {
+		return s.symbolsOn(file, lines)
 	}
 	candidates := s.Named(name)
-	switch {
-	case len(candidates) == 1:
-		return candidates[0], nil
-	case len(candidates) > 1:
-		s.sortByImportance(candidates)
-		return Symbol{}, &AmbiguousError{name, candidates}
-	case s.isSkipped(file):
-		return Symbol{}, s.notInMap(file)
+	if len(candidates) == 0 {
+		candidates = s.filesLike(file)
 	}
-	return Symbol{}, &NotFoundError{name, s.similar(name)}
+	if len(candidates) == 0 || strings.Contains(name, "/") {
+		file, _, _ = strings.Cut(file, ":")
+		if err := s.checkPath(cmp.Or(file, name)); err != nil {
+			return nil, err
+		}
+	}
+	if len(candidates) == 0 {
+		return nil, &NotFoundError{Name: name, Similar: s.similar(name), hint: s.SubprojectHint()}
+	}
+	first := candidates[0]
+	if slices.ContainsFunc(candidates, func(c Symbol) bool { return c.Path != first.Path || c.Qualified != first.Qualified }) {
+		s.sortByImportance(candidates)
+		return nil, &AmbiguousError{name, candidates}
+	}
+	return candidates, nil
 }
 
 // Named returns the symbols that a name, qualified or not, means. Of spellings
@@ -137,6 +154,7 @@ func (s *Snapshot) Named(name string) (named []Symbol) {
 
 // Find returns up to limit symbols whose names resemble a query: equal names
 // first, then those that start with it or hold all its words, each by importance.
+// A Chinese word finds its English too.
 func (s *Snapshot) Find(query string, limit int) []Symbol {
 	type hit struct {
 		file  *file
@@ -145,7 +163,7 @@ func (s *Snapshot) Find(query string, limit int) []Symbol {
 	}
 	var hits []hit
 	q := parseName(query)
-	words := terms.Parts(strings.Join(slices.Collect(terms.Words(q.name)), "_"))
+	words := wordsToFind(q.name)
 	for _, f := range s.files {
 		if !q.allows(f) {
 			continue
@@ -180,134 +198,6 @@ func (s *Snapshot) Find(query string, limit int) []Symbol {
 func (s *Snapshot) sortByImportance(symbols []Symbol) {
 	scores := s.importance()
 	slices.SortStableFunc(symbols, func(a, b Symbol) int { return cmp.Compare(scores[b.ID], scores[a.ID]) })
-}
-
-// A match says how closely a name resembles a query. Closer is greater.
-type match int
-
-const (
-	noMatch match = iota
-	inOwner       // the words are spread over its name and its type's
-	inName
-	atStart
-	sameKey
-	sameText
-)
-
-// A nameQuery is a name as a person types it.
-type nameQuery struct {
-	file       string
-	qualifiers []string
-	name       string
-}
-
-func parseName(text string) nameQuery {
-	var q nameQuery
-	if file, rest, ok := strings.Cut(text, ":"); ok && path.Ext(file) != "" && rest != "" {
-		q.file, text = strings.TrimPrefix(file, "./"), rest
-	}
-	text = strings.TrimSuffix(strings.TrimSpace(text), "()")
-	if strings.Contains(text, " ") {
-		q.name = text
-		return q
-	}
-	parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("./:#(*)", r) })
-	if len(parts) > 0 {
-		q.qualifiers, q.name = parts[:len(parts)-1], parts[len(parts)-1]
-	}
-	return q
-}
-
-func (q nameQuery) allows(f *file) bool {
-	return q.name != "" && (q.file == "" || f.Path == q.file || strings.HasSuffix(f.Path, "/"+q.file))
-}
-
-// matchName compares as [terms.Key] does, without making a key for each symbol.
-func (q nameQuery) matchName(name string) match {
-	name = strings.TrimPrefix(name, "#")
-	if name == q.name {
-		return sameText
-	}
-	for want := q.name; ; want, name = want[1:], name[1:] {
-		want, name = trimUnderscores(want), trimUnderscores(name)
-		switch {
-		case want == "" && name == "":
-			return sameKey
-		case want == "":
-			return atStart
-		case name == "" || lower(want[0]) != lower(name[0]):
-			return noMatch
-		}
-	}
-}
-
-func trimUnderscores(text string) string {
-	for text != "" && text[0] == '_' {
-		text = text[1:]
-	}
-	return text
-}
-
-func lower(c byte) byte {
-	if 'A' <= c && c <= 'Z' {
-		return c + 'a' - 'A'
-	}
-	return c
-}
-
-func matchWords(name string, f *file, def *lang.Def, words []string) match {
-	m, inOwnName := inName, false
-	for _, word := range words {
-		switch {
-		case containsFold(name, word):
-			inOwnName = true
-		case len(words) > 1 && containsFold(f.ownerName(def), word):
-			m = inOwner
-		default:
-			return noMatch
-		}
-	}
-	if !inOwnName {
-		return noMatch
-	}
-	return m
-}
-
-// containsFold reports whether text holds a lower-case word in any case.
-func containsFold(text, word string) bool {
-	for i := 0; i+len(word) <= len(text); i++ {
-		if lower(text[i]) == word[0] && strings.EqualFold(text[i:i+len(word)], word) {
-			return true
-		}
-	}
-	return false
-}
-
-// namesOwner reports whether a qualified name skips no type before its last part.
-func (q nameQuery) namesOwner(f *file, def *lang.Def) bool {
-	owner := f.ownerName(def)
-	if len(q.qualifiers) == 0 {
-		return q.file != "" && owner == ""
-	}
-	return owner == "" || owner == q.qualifiers[len(q.qualifiers)-1]
-}
-
-// matchesQualifiers reports whether the qualifiers stand, in order, among a
-// symbol's folders, package, file name and types.
-func (q nameQuery) matchesQualifiers(f *file, id lang.DefID) bool {
-	if len(q.qualifiers) == 0 {
-		return true
-	}
-	dir, name := path.Split(f.Path)
-	stem := strings.TrimSuffix(name, path.Ext(name))
-	owners := strings.Split(strings.TrimSuffix(f.qualified(id), f.name(id)), ".")
-	wanted := q.qualifiers
-	for _, segment := range slices.Concat(strings.Split(dir, "/"), strings.Split(f.facts.Text(f.facts.Package), "."), []string{stem}, owners) {
-		if len(wanted) > 0 && segment == wanted[0] {
-			wanted = wanted[1:]
-		}
-	}
-	return len(wanted) == 0
 }
 
 // SymbolCount returns how many definitions the source files hold.

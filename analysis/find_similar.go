@@ -14,8 +14,10 @@ import (
 func (s *Snapshot) similar(name string) []Symbol {
 	const suggestions = 5
 	q := parseName(name)
-	if strings.Contains(name, "/") && s.looksLikeFile(name) {
-		return s.similarFile(name)
+	if s.looksLikeFile(name) {
+		if files := s.similarFile(name); len(files) > 0 || strings.Contains(name, "/") {
+			return files
+		}
 	}
 	found := s.Find(name, suggestions)
 	if len(found) == 0 && len(q.qualifiers) > 0 {
@@ -35,18 +37,22 @@ func (s *Snapshot) looksLikeFile(name string) bool {
 	return slices.ContainsFunc(s.files, func(f *file) bool { return path.Ext(f.Path) == path.Ext(name) && path.Ext(name) != "" })
 }
 
-// similarFile returns the file whose path is nearest to a wrong one, if any is near.
+// similarFile returns the files whose name is nearest to a wrong one, if any is near.
 func (s *Snapshot) similarFile(name string) []Symbol {
-	var paths []string
+	var names []string
 	for _, f := range s.files {
-		if path.Dir(f.Path) == path.Dir(name) || path.Base(f.Path) == path.Base(name) {
-			paths = append(paths, f.Path)
+		if path.Dir(f.Path) == path.Dir(name) || path.Dir(name) == "." || path.Base(f.Path) == path.Base(name) {
+			names = append(names, path.Base(f.Path))
 		}
 	}
-	if nearest, ok := spelling.Nearest(name, paths); ok {
-		return []Symbol{s.file(nearest).symbol(lang.FileDef)}
+	nearest, ok := spelling.Nearest(path.Base(name), names)
+	if !ok {
+		return nil
 	}
-	return nil
+	if f := s.file(path.Join(path.Dir(name), nearest)); f != nil {
+		return []Symbol{f.symbol(lang.FileDef)}
+	}
+	return s.filesLike(nearest)
 }
 
 // misspelled returns the symbols that have q's qualifiers and the name nearest to its own.

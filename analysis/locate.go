@@ -133,8 +133,9 @@ func (c *candidate) matchedWords(passage int) (words []string) {
 	})
 	slices.SortStableFunc(found, func(a, b hit) int { return cmp.Compare(b.All*b.passageRarity, a.All*a.passageRarity) })
 	for _, h := range found {
-		if len(words) < shown && !slices.Contains(words, h.Word) {
-			words = append(words, h.Word)
+		whole := h.Part != "" && slices.ContainsFunc(found, func(other hit) bool { return other.Word == h.Word && other.Part == "" })
+		if word := cmp.Or(h.Part, h.Word); !whole && len(words) < shown && !slices.Contains(words, word) {
+			words = append(words, word)
 		}
 	}
 	return words

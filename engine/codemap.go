@@ -120,9 +120,9 @@ func symbolRef(s analysis.Symbol) SymbolRef {
 // Place returns PATH:LINE, which every request accepts as a symbol's name.
 func (r SymbolRef) Place() string { return fmt.Sprintf("%s:%d", r.Path, r.Line) }
 
-// resolveTargets is resolveSymbols that also takes a folder, for the source files in and below it.
+// resolveTargets is [analysis.Snapshot.ResolveAll] that also takes a folder, for the source files in and below it.
 func resolveTargets(snap *analysis.Snapshot, name string) ([]analysis.Symbol, error) {
-	symbols, err := resolveSymbols(snap, name)
+	symbols, err := snap.ResolveAll(name)
 	if err == nil && !strings.Contains(name, "/") {
 		return symbols, nil
 	}
@@ -142,24 +142,4 @@ func resolveTargets(snap *analysis.Snapshot, name string) ([]analysis.Symbol, er
 func isWithin(path, folder string) bool {
 	rest, ok := strings.CutPrefix(path, folder)
 	return folder == "." || ok && (rest == "" || rest[0] == '/')
-}
-
-// resolveSymbols returns the symbol that a name means, or all its overloads.
-func resolveSymbols(snap *analysis.Snapshot, name string) ([]analysis.Symbol, error) {
-	symbol, err := snap.Resolve(name)
-	if err == nil {
-		return []analysis.Symbol{symbol}, nil
-	}
-	ambiguous, ok := errors.AsType[*analysis.AmbiguousError](err)
-	if !ok {
-		return nil, err
-	}
-	overloads := ambiguous.Candidates
-	if slices.ContainsFunc(overloads, func(s analysis.Symbol) bool {
-		return s.Path != overloads[0].Path || s.Qualified != overloads[0].Qualified
-	}) {
-		return nil, err
-	}
-	slices.SortFunc(overloads, func(a, b analysis.Symbol) int { return a.Line - b.Line })
-	return overloads, nil
 }

@@ -43,7 +43,7 @@ func shrinkToFit(budget, most int, resize func(size int) string) error {
 func listed(names []string, total int) string {
 	list := strings.Join(names, ", ")
 	if len(names) == 0 {
-		return fmt.Sprint(total)
+		return fmt.Sprintf("%d not listed", total)
 	}
 	if total > len(names) {
 		list += fmt.Sprintf(" and %d more", total-len(names))

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strconv"
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
+	"github.com/ctx-lsp/ctx-lsp/internal/location"
 	"github.com/ctx-lsp/ctx-lsp/internal/pack"
 )
 
@@ -76,39 +76,22 @@ func (e *Engine) Context(ctx context.Context, r ContextRequest) (*ContextResult,
 
 // addPlace makes a pack start from PATH, PATH:LINE or PATH:FIRST-LAST.
 func addPlace(in *pack.Input, snap *analysis.Snapshot, place string) error {
-	path, first, last, hasLines := SplitPlace(place)
+	path, lines, hasLines := location.Split(place)
 	if _, isFile := snap.File(place); isFile {
 		path, hasLines = place, false
 	}
-	file, ok := snap.File(path)
-	if !ok {
-		_, err := snap.Text(path) // which says why the map lacks it
-		return err
-	}
+	file, err := snap.ResolveFile(path)
 	switch {
+	case err != nil:
+		return err
 	case !hasLines:
-		in.Open = append(in.Open, path)
-	case first < 1 || last < first:
+		in.Open = append(in.Open, file.Path)
+	case lines.First < 1 || lines.Last < lines.First:
 		return Invalidf("%s: lines start at 1, and a range runs forwards", place)
-	case first > file.Lines+1: // an editor's cursor can stand after the last line end
-		return Invalidf("%s has %d lines, so there is no line %d", path, file.Lines, first)
+	case lines.First > file.Lines+1: // an editor's cursor can stand after the last line end
+		return Invalidf("%s has %d lines, so there is no line %d", file.Path, file.Lines, lines.First)
 	case file.Lines > 0:
-		in.Focus = append(in.Focus, pack.Focus{Path: path, First: min(first, file.Lines), Last: min(last, file.Lines)})
+		in.Focus = append(in.Focus, pack.Focus{Path: file.Path, First: min(lines.First, file.Lines), Last: min(lines.Last, file.Lines)})
 	}
 	return nil
-}
-
-// SplitPlace reads PATH:LINE or PATH:FIRST-LAST. Anything else is a path without lines.
-func SplitPlace(place string) (path string, first, last int, hasLines bool) {
-	colon := strings.LastIndexByte(place, ':')
-	from, to, isRange := strings.Cut(place[colon+1:], "-")
-	if !isRange {
-		to = from
-	}
-	first, firstErr := strconv.Atoi(from)
-	last, lastErr := strconv.Atoi(to)
-	if colon < 0 || firstErr != nil || lastErr != nil {
-		return place, 0, 0, false
-	}
-	return place[:colon], first, last, true
 }

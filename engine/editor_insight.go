@@ -69,7 +69,7 @@ func (e *Engine) SymbolAt(ctx context.Context, b Buffer, offset int) (string, er
 // DecisionsAbout returns the decisions that are anchored to a symbol, or to anything in a file.
 func (e *Engine) DecisionsAbout(ctx context.Context, name string) (*MemoriesResult, error) {
 	return withSnapshot(ctx, e, func(snap *analysis.Snapshot) (*MemoriesResult, error) {
-		symbols, err := resolveSymbols(snap, name)
+		symbols, err := snap.ResolveAll(name)
 		if err != nil {
 			return nil, err
 		}

@@ -23,6 +23,8 @@ type FindRequest struct {
 type FindResult struct {
 	Symbols []FoundSymbol `json:"symbols"`
 	More    bool          `json:"more"` // others match too
+
+	hint string // why nothing may match
 }
 
 // FoundSymbol is a symbol that matches a query.
@@ -48,7 +50,7 @@ func (e *Engine) Find(ctx context.Context, request FindRequest) (*FindResult, er
 	limit := min(cmp.Or(request.Limit, DefaultFindLimit), beyondAnyProject)
 	return withSnapshot(ctx, e, func(snap *analysis.Snapshot) (*FindResult, error) {
 		symbols := snap.Find(request.Query, limit+1)
-		result := &FindResult{Symbols: []FoundSymbol{}, More: len(symbols) > limit}
+		result := &FindResult{Symbols: []FoundSymbol{}, More: len(symbols) > limit, hint: snap.SubprojectHint()}
 		for _, symbol := range firstOf(symbols, limit) {
 			found, err := foundSymbol(snap, symbol)
 			if err != nil {
@@ -68,7 +70,7 @@ func foundSymbol(snap *analysis.Snapshot, s analysis.Symbol) (FoundSymbol, error
 
 func (r *FindResult) String() string {
 	if len(r.Symbols) == 0 {
-		return "No symbol matches.\n"
+		return strings.TrimSpace("No symbol matches. "+r.hint) + "\n"
 	}
 	var text strings.Builder
 	for _, s := range r.Symbols {

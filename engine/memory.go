@@ -133,7 +133,7 @@ func (e *Engine) resolveAbout(snap *analysis.Snapshot, r RememberRequest) ([]mem
 		about = append(about, memory.Symbol{Path: r.Path})
 	}
 	for _, name := range r.About {
-		symbols, err := resolveSymbols(snap, name)
+		symbols, err := snap.ResolveAll(name)
 		if err == nil {
 			about = append(about, memorySymbol(symbols[0]))
 			continue

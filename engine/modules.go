@@ -72,7 +72,17 @@ func (e *Engine) Modules(ctx context.Context, request ModulesRequest) (*ModulesR
 }
 
 func outlineModules(snap *analysis.Snapshot, folder string, budget int) (*ModulesResult, error) {
-	modules, err := modulesWithin(snap, folder)
+	all, hint := snap.Modules(), ""
+	short := shortPaths(all)
+	for path, form := range short {
+		if form == folder {
+			folder = path
+		}
+	}
+	if folder == "." {
+		hint = snap.SubprojectHint()
+	}
+	modules, err := modulesWithin(all, folder)
 	if err != nil {
 		return nil, err
 	}
@@ -83,6 +93,7 @@ func outlineModules(snap *analysis.Snapshot, folder string, budget int) (*Module
 		if err != nil {
 			return nil, err
 		}
+		o.short, o.hint = short, hint
 		if result, size, err := o.fit(budget); err != nil || size < limit {
 			return result, err
 		}
@@ -93,7 +104,7 @@ func (o *outline) fit(budget int) (result *ModulesResult, size int, err error) {
 	result = &ModulesResult{Budget: budget}
 	err = shrinkToFit(budget, o.most, func(trial int) string {
 		size, result.Modules = trial, o.take(trial)
-		result.Text = modulesText(result.Modules, size)
+		result.Text = o.text(result.Modules, size)
 		return result.Text
 	})
 	if err != nil {
@@ -104,9 +115,9 @@ func (o *outline) fit(budget int) (result *ModulesResult, size int, err error) {
 }
 
 // modulesWithin returns the modules in and below a folder, or a file's module cut down to that file.
-func modulesWithin(snap *analysis.Snapshot, within string) (modules []analysis.Module, err error) {
+func modulesWithin(all []analysis.Module, within string) (modules []analysis.Module, err error) {
 	var paths []string
-	for _, module := range snap.Modules() {
+	for _, module := range all {
 		if paths = append(paths, module.Path); slices.Contains(module.Files, within) {
 			module.Files = []string{within}
 			return []analysis.Module{module}, nil
@@ -133,6 +144,9 @@ type outline struct {
 	modules []Module
 	entries []outlineEntry // a type stands before its members
 	most    int            // the size beyond which nothing is added
+
+	short map[string]string // see shortPaths
+	hint  string            // what the map leaves out
 }
 
 type outlineEntry struct {

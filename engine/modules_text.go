@@ -1,18 +1,20 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 )
 
-// modulesText describes the first modules, and names some more.
-func modulesText(modules []Module, size int) string {
+// text describes the first modules, and names some more.
+func (o *outline) text(modules []Module, size int) string {
 	if len(modules) == 0 {
-		return "The project has no source files in a language that the map reads.\n"
+		return strings.TrimSpace("The project has no source files in a language that the map reads. "+o.hint) + "\n"
 	}
 	var text strings.Builder
 	if len(modules) > 1 {
@@ -23,19 +25,22 @@ func modulesText(modules []Module, size int) string {
 		if text.Len() > 0 {
 			text.WriteString("\n")
 		}
-		described[i].write(&text)
+		o.write(&text, &described[i])
 	}
 	if rest := modules[len(described):]; len(rest) > 0 {
 		var names []string
 		for _, module := range firstOf(rest, len(described)) {
-			names = append(names, module.Path)
+			names = append(names, cmp.Or(o.short[module.Path], module.Path))
 		}
 		fmt.Fprintf(&text, "\nOther modules: %s\n", listed(names, len(rest)))
+	}
+	if o.hint != "" && size > 0 {
+		fmt.Fprintf(&text, "\n%s\n", o.hint)
 	}
 	return text.String()
 }
 
-func (m *Module) write(text *strings.Builder) {
+func (o *outline) write(text *strings.Builder, m *Module) {
 	fmt.Fprintf(text, "%s/  %s", m.Path, plural.Of(m.Files, "file"))
 	if m.Test {
 		text.WriteString(" of tests")
@@ -46,10 +51,10 @@ func (m *Module) write(text *strings.Builder) {
 	text.WriteString("\n")
 	var links []string
 	if len(m.Dependencies) > 0 {
-		links = append(links, "uses "+m.listLinks(m.Dependencies))
+		links = append(links, "uses "+o.listLinks(m, m.Dependencies))
 	}
 	if len(m.Dependents) > 0 {
-		links = append(links, "used by "+m.listLinks(m.Dependents))
+		links = append(links, "used by "+o.listLinks(m, m.Dependents))
 	}
 	if len(links) > 0 {
 		fmt.Fprintf(text, "  %s\n", strings.Join(links, "; "))
@@ -63,25 +68,39 @@ func (m *Module) write(text *strings.Builder) {
 }
 
 // listLinks names the strongest links: a few, or more where the module is shown at length.
-func (m *Module) listLinks(links []analysis.ModuleLink) string {
+func (o *outline) listLinks(m *Module, links []analysis.ModuleLink) string {
 	var names []string
 	for _, link := range firstOf(links, 3+len(m.Interface)/10) {
-		names = append(names, shortPath(link.Path, m.Path))
+		names = append(names, cmp.Or(o.short[link.Path], link.Path))
 	}
 	return listed(names, len(links))
 }
 
-// shortPath spells a module as seen from another, if that is shorter, as it is among deep Java packages.
-func shortPath(module, from string) string {
-	for up := "./"; from != "."; from, up = path.Dir(from), strings.TrimPrefix(up, "./")+"../" {
-		if rest, ok := strings.CutPrefix(module+"/", from+"/"); ok && len(up) < len(from) {
-			return strings.TrimSuffix(up+rest, "/")
+// shortPaths returns a short form for each module that lies deep, as Java's do: its first
+// folder, and as many of its last as tell it from the others. The map accepts these too.
+func shortPaths(modules []analysis.Module) map[string]string {
+	const kept, leastDropped = 2, 3
+	forms := func(path string) (forms []string) {
+		folders := strings.Split(path, "/")
+		for from := len(folders) - kept; from > 0; from-- {
+			forms = append(forms, folders[0]+"/.../"+strings.Join(folders[from:], "/"))
+		}
+		return forms
+	}
+	users := map[string]int{}
+	for _, m := range modules {
+		for _, form := range forms(m.Path) {
+			users[form]++
 		}
 	}
-	if module == "." {
-		return "the root"
+	short := map[string]string{".": "the root"}
+	for _, m := range modules {
+		all := forms(m.Path)
+		if at := slices.IndexFunc(all, func(form string) bool { return users[form] == 1 }); at >= 0 && len(all)-1-at >= leastDropped {
+			short[m.Path] = all[at]
+		}
 	}
-	return module
+	return short
 }
 
 func (s *InterfaceSymbol) flowNote() string {

@@ -64,7 +64,7 @@ func (e *Engine) Show(ctx context.Context, request ShowRequest) (*ShowResult, er
 		request.Budget = agentShowBudget
 	}
 	return withSnapshot(ctx, e, func(snap *analysis.Snapshot) (*ShowResult, error) {
-		symbols, err := resolveSymbols(snap, request.Symbol)
+		symbols, err := snap.ResolveAll(request.Symbol)
 		if err != nil {
 			return nil, err
 		}

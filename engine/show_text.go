@@ -65,7 +65,7 @@ func (r *ShowResult) String() string {
 		parts = append(parts, s.text())
 	}
 	if r.Omitted > 0 {
-		parts = append(parts, fmt.Sprintf("[over budget: %s]\n", plural.Of(r.Omitted, "more overload")))
+		parts = append(parts, fmt.Sprintf("[%s left out]\n", plural.Of(r.Omitted, "more overload")))
 	}
 	return strings.Join(parts, "\n")
 }
@@ -98,7 +98,7 @@ func omittedLines(first, count int) string {
 	if count == 0 {
 		return ""
 	}
-	return fmt.Sprintf("[over budget: lines %d-%d]\n", first, first+count-1)
+	return fmt.Sprintf("[lines %d-%d left out]\n", first, first+count-1)
 }
 
 func guessMark(guessed bool) string {

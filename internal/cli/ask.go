@@ -54,7 +54,7 @@ is OpenAI-compatible, such as Ollama's. "-" reads the task from standard input.`
 			return nil, err
 		}
 		for _, place := range *files {
-			if place, err = projectPlace(in, place); err != nil {
+			if place, err = in.existingPlace(place); err != nil {
 				return nil, err
 			}
 			request.Files = append(request.Files, place)

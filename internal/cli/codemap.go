@@ -5,32 +5,40 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ctx-lsp/ctx-lsp/engine"
+	"github.com/ctx-lsp/ctx-lsp/internal/location"
 )
 
 const symbolHelp = `A SYMBOL is a name with as much before it as tells it apart: Place, Service.Place,
-orders.Service.Place. PATH, PATH:LINE and PATH:Name work too. An ambiguous one
-lists the candidates.`
+orders.Service.Place. PATH, PATH:LINE, PATH:FIRST-LAST and PATH:Name work too, with
+as much of the path's end as tells it apart. An ambiguous one lists the candidates.`
 
 // renderText prints the text that a result makes of itself.
 func renderText[Result fmt.Stringer](p *printer, r Result) { p.Printf("%s", r.String()) }
 
-// target is [invocation.existingPath] for the PATH of an argument such as PATH:LINE. A bare word stays a symbol.
+// target is [invocation.existingPlace] for an argument that may be a symbol, as a bare word is.
 func (in *invocation) target(arg string) (string, error) {
-	path, rest := arg, ""
-	if at := strings.LastIndex(arg, ":"); at > 1 { // not after a drive letter
-		path, rest = arg[:at], arg[at:]
-	}
-	if !strings.ContainsAny(path, `./\`) {
+	if !strings.ContainsAny(arg, `./\`) {
 		return arg, nil
 	}
-	path, err := in.existingPath(path)
-	return path + rest, err
+	return in.existingPlace(arg)
+}
+
+// existingPlace is [invocation.existingPath] for the path of PATH, PATH:LINE or PATH:Name.
+func (in *invocation) existingPlace(place string) (string, error) {
+	path, _, _ := location.Split(place)
+	drive := len(filepath.VolumeName(path))
+	if at := strings.Index(path[drive:], ":"); at > 0 {
+		path = path[:drive+at]
+	}
+	existing, err := in.existingPath(path)
+	return existing + place[len(path):], err
 }
 
 // existingPath makes a path relative to the root if it names something from the

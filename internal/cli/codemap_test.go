@@ -65,6 +65,7 @@ called by: Post (api/api.go:5), TestPlace (orders/service_test.go:3)
 	for _, args := range [][]string{
 		{"Service.Place"}, {"orders.Service.Place"}, {"orders/service.go:9"}, {"orders/service.go:Place"},
 		{"-C", "orders", "service.go:8"}, {"-C", "api", "orders/service.go:9"}, {p.Path("orders/service.go") + ":9"},
+		{"service.go:9"}, {"service.go:9:3"}, {"orders/service.go:8-9"}, {"-C", "orders", "service.go#L8-L10"}, {"/build/shop/orders/service.go:9"},
 	} {
 		if got := p.OK(append([]string{"show"}, args...)...); got != want {
 			t.Errorf("%v:\n%s", args, got)
@@ -79,6 +80,14 @@ called by: Post (api/api.go:5), TestPlace (orders/service_test.go:3)
 	failsWith(t, p.Run("show", "Plcae"), 1, "no symbol", "Service.Place")
 	failsWith(t, p.Run("show", "api/api.go:99"), 1, "no line 99")
 	failsWith(t, p.Run("show", "Order", "--budget", "5"), 2, "at least 100")
+	failsWith(t, p.Run("show", "servcie.go:9"), 1, "no symbol or file", "orders/service.go:1")
+	failsWith(t, p.Run("show", "/usr/lib/other/api.go:5"), 1, "no symbol or file")
+	failsWith(t, p.Run("show", "orders/"), 1, "orders/ is a folder", "ctx-lsp map orders/")
+	failsWith(t, p.Run("show", "api"), 1, "api/ is a folder")
+	clitest.Contains(t, p.OK("show", "service.go:9-11"), "method Service.Place\n", "function New\n")
+	clitest.Contains(t, p.OK("show", "api.go"), "api/api.go:1-7  file")
+	p.Write("v2/api.go", "package v2\n")
+	failsWith(t, p.Run("show", "api.go:1"), 1, "api/api.go:1", "v2/api.go:1")
 
 	p.Write("api/api.go", p.Read("api/api.go")+"func Added() {}\n")
 	clitest.Contains(t, p.OK("show", "Added"), "func Added() {}\n")
@@ -90,7 +99,7 @@ func TestShowWithinABudgetPrefersCodeAndNamesTheRest(t *testing.T) {
 	p := clitest.New(t, "-- Big.java --\n/**\n"+strings.Repeat(" * Words about it.\n", 100)+" */\nclass Big {\n"+
 		"  void put(int n) {}\n  void put(String s) {}\n  void run() {\n"+filler+"  }\n  void last() {}\n}\n"+
 		"-- big.test.js --\ndescribe('Big', () => {})\n")
-	clitest.Contains(t, p.OK("show", "Big", "--budget", "200"), "class Big\n[over budget: lines 1-102]\nclass Big {\n", "members: last (line 208)\n")
+	clitest.Contains(t, p.OK("show", "Big", "--budget", "200"), "class Big\n[lines 1-102 left out]\nclass Big {\n", "members: last (line 208)\n")
 	clitest.Contains(t, p.OK("show", "Big.put"), "void put(int n) {}\n", "void put(String s) {}\n")
 }
 
@@ -103,6 +112,8 @@ func TestFindAndComplete(t *testing.T) {
 		t.Errorf("found %+v", found)
 	}
 	clitest.Contains(t, p.OK("find", "service", "place"), "orders/service.go:9  method Service.Place  func (s *Service) Place(o Order)\n")
+	clitest.Contains(t, p.OK("find", "订单"), "struct Order ")
+	clitest.Contains(t, p.OK("find", "服务的订单"), "field Service.Order ")
 	clitest.Contains(t, p.OK("find", "zebra", "--json"), `"symbols":[]`)
 	clitest.Contains(t, p.OK("__complete", "show", "Service.P"), "Service.Place\n")
 	clitest.Contains(t, p.OK("__complete", "impact", "au"), "audit\n")
@@ -126,6 +137,29 @@ func TestMap(t *testing.T) {
 	}
 	failsWith(t, p.Run("map", "order"), 1, `did you mean "orders"?`)
 	clitest.Contains(t, clitest.New(t, "").OK("map"), "no source files")
+}
+
+func TestMapShortensDeepPathsAndAcceptsThem(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, `
+-- shop/src/main/java/com/acme/web/api/Api.java --
+package com.acme.web.api;
+public class Api { com.acme.store.model.Order order; }
+-- shop/src/main/java/com/acme/store/model/Order.java --
+package com.acme.store.model;
+public class Order {}
+`)
+	clitest.Contains(t, p.OK("map"), "uses shop/.../store/model\n", "used by shop/.../web/api\n")
+	clitest.Contains(t, p.OK("map", "shop/.../store/model"), "public class Order")
+}
+
+func TestAFolderOfRepositoriesSaysSo(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, "-- notes.md --\nrefund\n-- a/.git/HEAD --\n-- a/a.py --\ndef refund(): pass\n-- b/.git/HEAD --\n")
+	for _, command := range []string{"map", "context refund", "context zebra", "find zebra", "show refund", "impact refund"} {
+		r := p.Run(strings.Fields(command)...)
+		clitest.Contains(t, r.Stdout+r.Stderr, "leaves out 2 nested git projects (a/, b/); go into one")
+	}
 }
 
 func TestIndex(t *testing.T) {

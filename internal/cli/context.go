@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ctx-lsp/ctx-lsp/engine"
+	"github.com/ctx-lsp/ctx-lsp/internal/git"
 	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
 	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 )
@@ -40,13 +41,17 @@ stack traces and error messages in it all help. "-" reads it from standard input
 		if request.Budget == 0 {
 			return nil, engine.Invalidf("the budget must be at least 1 token")
 		}
-		request.Diff = flags.Changed("diff")
+		if request.Diff = flags.Changed("diff"); request.Revision == "HEAD" {
+			if err := checkDiffFlag(ctx, in); err != nil {
+				return nil, err
+			}
+		}
 		var err error
 		if request.Task, err = readTask(in); err != nil {
 			return nil, err
 		}
 		for _, place := range *files {
-			if place, err = projectPlace(in, place); err != nil {
+			if place, err = in.existingPlace(place); err != nil {
 				return nil, err
 			}
 			request.Files = append(request.Files, place)
@@ -70,15 +75,16 @@ func readTask(in *invocation) (string, error) {
 	return textfile.Decode(text), err
 }
 
-// projectPlace makes the path of PATH[:LINES] relative to the project's root.
-func projectPlace(in *invocation, place string) (string, error) {
-	path, _, _, _ := engine.SplitPlace(place)
-	abs, err := in.Abs(path)
-	if err != nil {
-		return "", err
+// checkDiffFlag catches --diff REV, which would review nothing and search for the revision's name.
+func checkDiffFlag(ctx context.Context, in *invocation) error {
+	if len(in.args) == 0 || in.args[0] == "-" || strings.Contains(in.args[0], " ") {
+		return nil
 	}
-	rel, err := in.Rel(abs)
-	return rel + place[len(path):], err
+	word := in.args[0]
+	if _, err := git.Resolve(ctx, in.Root(), word); err != nil && !strings.ContainsAny(word, "~^") && !strings.Contains(word, "..") {
+		return nil
+	}
+	return engine.Invalidf("%q is a revision; write --diff=%s, or quote the whole task", word, word)
 }
 
 func explainPack(p *printer, r *engine.ContextResult) {

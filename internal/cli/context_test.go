@@ -67,6 +67,9 @@ func TestContextForATask(t *testing.T) {
 		t.Errorf("from standard input: %+v", piped)
 	}
 	clitest.Contains(t, p.OK("context", "--explain", task), "of 8000 tokens", "tax/rate.go:", "matches VAT")
+	if why := p.OK("context", "--explain", "add CountryCode"); !strings.Contains(why, "matches country") || strings.Contains(why, "CountryCode") {
+		t.Errorf("want only the part that matches in:\n%s", why)
+	}
 	clitest.Contains(t, p.OK("context", "zebra"), "No code in this project matches")
 }
 
@@ -74,13 +77,16 @@ func TestContextForACursor(t *testing.T) {
 	p := clitest.New(t, tillProject)
 	p.Commit()
 	clitest.Contains(t, p.OK("-C", "tax", "context", "--file", "rate.go:5"), "return lookUp(country)", "return len(key)", "return net + tax.Rate")
+	clitest.Contains(t, p.OK("context", "--file", "cart.go:6:2"), "func Total")
 	clitest.Contains(t, p.OK("context", "--file", "cart/cart.go"), "func Total", "func Old")
 }
 
 func TestContextForADiff(t *testing.T) {
 	p := clitest.New(t, tillProject)
 	p.Commit()
+	p.OK("remember", "--share", "Prices are kept in cents")
 	clitest.Contains(t, p.OK("context", "--diff"), "No code differs from HEAD")
+	clitest.Contains(t, p.Run("context", "--diff", "HEAD", "check", "it").Stderr, "write --diff=HEAD")
 	source, _, _ := strings.Cut(p.Read("tax/rate.go"), "\nfunc Legacy")
 	p.Write("tax/rate.go", strings.Replace(source, "lookUp(country)", "lookUp(country) + 1", 1))
 	wants := []string{"changed: 5]", "lookUp(country) + 1", "return net + tax.Rate", "return tax.Legacy()", `_ = Rate("de")`, "Deleted: Legacy (tax/rate.go)"}
@@ -101,7 +107,9 @@ func TestContextNamesWhatIsWrong(t *testing.T) {
 		{"--budget -5 vat", 2, "budget"},
 		{"--file tax/rate.go:99", 2, "has 14 lines"},
 		{"--file tax/rate.go:9-3", 2, "runs forwards"},
-		{"--file tax/none.go", 1, "tax/none.go is not in the map"},
+		{"--file tax/none.go", 1, `no symbol or file is named "tax/none.go"`},
+		{"--file tax", 1, "tax/ is a folder"},
+		{"--diff HEAD~1", 2, "write --diff=HEAD~1"},
 		{"--file .env", 1, ".env is not in the map"},
 		{"--diff", 1, "no git repository"},
 	} {

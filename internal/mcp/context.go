@@ -30,8 +30,11 @@ func callContext(ctx context.Context, e *engine.Engine, text json.RawMessage) (s
 	if id, subagent, ok := e.CallerSession(request.Task); ok {
 		request.Session, request.Subagent = id, subagent
 	} else if len(request.Session) != handleLength || !strings.HasPrefix(request.Session, handlePrefix) {
+		if footer = "\n"; request.Session != "" {
+			footer += fmt.Sprintf("No answer gave the session %.40q, so it was ignored. ", request.Session)
+		}
 		request.Session = strings.ToLower(handlePrefix + rand.Text())[:handleLength]
-		footer = fmt.Sprintf("\nWhile you hold this answer, pass session: %q to be spared repeats.\n", request.Session)
+		footer += fmt.Sprintf("While you hold this answer, pass session: %q to be spared repeats.\n", request.Session)
 		if room := cmp.Or(request.Budget, engine.DefaultBudget) - tokenest.Of(footer); room > 0 {
 			request.Budget = room
 		} else {

@@ -178,11 +178,24 @@ func TestWithoutHooksAnAnswerGivesItsSession(t *testing.T) {
 		return call("context", object{"task": "tax on an order", "session": session, "budget": 300})
 	}
 	first := ask("main")
-	clitest.Contains(t, ask("main"), "cents / 10") // A made-up id may be another conversation's too.
+	clitest.Contains(t, ask("main"), "cents / 10", `No answer gave the session "main"`) // A made-up id may be another conversation's too.
 	_, rest, _ := strings.Cut(first, `session: "`)
 	handle, _, _ := strings.Cut(rest, `"`)
 	if again := ask(handle); strings.Contains(again, "cents / 10") || tokenest.Exact(first) > 300 {
 		t.Errorf("%s\nthen\n%s", first, again)
+	}
+}
+
+func TestAnAgentCanReviewABranch(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, shop)
+	p.Commit()
+	p.Write("orders/service.go", strings.Replace(p.Read("orders/service.go"), "/ 10", "/ 5", 1))
+	p.Commit()
+	call := connect(t, p)
+	for _, arguments := range []object{{"revision": "HEAD~1"}, {"diff": "HEAD~1"}} {
+		clitest.Contains(t, call("context", arguments), "cents / 5")
+		clitest.Contains(t, call("impact", arguments), "Rate", "Place")
 	}
 }
 

@@ -100,6 +100,9 @@ func (t tool) request(e *engine.Engine, arguments map[string]any) (map[string]an
 		if one, ok := value.(string); ok && t.params[i].kind == "array" {
 			value = []any{one}
 		}
+		if text, ok := value.(string); ok && name == "diff" && text != "true" && text != "false" {
+			name = "revision" // as in the shell's --diff=REV
+		}
 		if tokens, ok := value.(float64); ok && name == "budget" {
 			value = min(tokens, maxBudget)
 		}

@@ -4,6 +4,7 @@ package mcp
 // needs. Every session pays for these words, so a test holds them to a budget.
 func tools() []tool {
 	budget := param{name: "budget", kind: "integer", about: "max tokens"}
+	revision := param{name: "revision", kind: "string", about: "diff from this instead; main... for the branch"}
 	return []tool{
 		{
 			name:  "context",
@@ -12,6 +13,7 @@ func tools() []tool {
 				{name: "task", kind: "string", about: "a sentence or bug report; include names and error text"},
 				{name: "files", kind: "array", about: "PATH or PATH:LINE to start from"},
 				{name: "diff", kind: "boolean", about: "review the uncommitted changes"},
+				revision,
 				budget,
 				{name: "session", kind: "string", about: "as an earlier answer gave it"},
 				{name: "full", kind: "boolean", about: "send held code again"},
@@ -39,6 +41,7 @@ func tools() []tool {
 			params: []param{
 				{name: "symbol", kind: "string", about: "as for show, or a folder"},
 				{name: "diff", kind: "boolean", about: "start from the uncommitted changes"},
+				revision,
 				{name: "depth", kind: "integer"},
 				budget,
 			},

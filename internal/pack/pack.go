@@ -160,6 +160,9 @@ func (b *builder) fill(ctx context.Context) (err error) {
 	if len(b.wishes) == 0 && len(b.incomplete) == 0 && strings.TrimSpace(b.Task) != "" {
 		b.note("No code in this project matches the task's words.")
 	}
+	if hint := b.snap.SubprojectHint(); hint != "" && (len(b.wishes) == 0 || b.snap.SymbolCount() == 0) {
+		b.note(hint)
+	}
 	forMemories, forRelated, forLeftOut := b.Budget/memoryShare, b.left/relatedShare, max(b.left/leftOutShare, min(b.left/4, 40))
 
 	if err := b.grant(forMemories + forRelated + forLeftOut); err != nil {

@@ -25,7 +25,8 @@ type Query struct {
 // A Term is a search term, with its weight in each reading of the task.
 type Term struct {
 	Text string
-	Word string // as the task spells it, for explanations
+	Word string // as the task spells it
+	Part string // of Word, if the term stands for only that
 	// Alike holds the English terms that stand for a Chinese word, any of which counts.
 	Alike []string
 	// All counts the whole task, Title its first line, and Code what is written as code.
@@ -152,8 +153,13 @@ func (r *reader) readWord(name Name, weight float32) {
 		factor = fillerWeight
 	}
 	found := terms.Append(nil, name.Text)
+	parts := terms.Parts(name.Text)
 	for _, term := range found {
-		r.count(term, name.Text, weight, factor, name.AsCode).guessed = false
+		t := r.count(term, name.Text, weight, factor, name.AsCode)
+		if at := slices.IndexFunc(parts, func(part string) bool { return terms.Stem(part) == term }); at >= 0 && len(parts) > 1 && t.Word == name.Text {
+			t.Part = parts[at]
+		}
+		t.guessed = false
 	}
 	if len(found) == 0 || filler || len(name.Text) < 3 {
 		return
@@ -187,7 +193,7 @@ func (r *reader) readChinese(run string, weight float32) {
 		r.count(term, term, weight, 0.5, false)
 	}
 	for _, word := range lexicon.Split(run) {
-		english, factor := englishFor(word), float32(1)
+		english, factor := EnglishFor(word), float32(1)
 		if len(english) > 0 {
 			if isFiller(word.Concepts[0]) {
 				factor = fillerWeight
@@ -198,8 +204,8 @@ func (r *reader) readChinese(run string, weight float32) {
 	}
 }
 
-// englishFor returns a term for each English way to say a word.
-func englishFor(word lexicon.Word) (found []string) {
+// EnglishFor returns a term for each English way to say a word.
+func EnglishFor(word lexicon.Word) (found []string) {
 	const most = 6
 	for _, concept := range word.Concepts {
 		for _, english := range lexicon.Lookup(concept).English {

@@ -67,7 +67,8 @@ func reasonToSkip(file string, mode fs.FileMode, rules *rules) Reason {
 func holdsDependencies(folder string) bool {
 	switch folder {
 	case "node_modules", "bower_components", "vendor", "_vendor", "site-packages", "__pycache__", ".hg", ".svn", ".jj",
-		".idea", ".gradle", ".tox", ".nox", ".yarn", ".pnpm-store", ".next", ".nuxt", ".terraform", ".cache", ".eggs":
+		".idea", ".gradle", ".tox", ".nox", ".yarn", ".pnpm-store", ".next", ".nuxt", ".terraform", ".cache", ".eggs",
+		".ctx-lsp": // shared decisions reach a pack as memories, and only while they hold
 		return true
 	}
 	return false
