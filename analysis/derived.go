@@ -13,6 +13,7 @@ import (
 // passes to the next snapshot if the edit cannot have changed it, as most keystrokes cannot.
 type derived struct {
 	places     *lazy[[]place]
+	names      *lazy[*nameIndex]
 	methods    *lazy[map[SymbolID][]SymbolID]
 	structural *lazy[[]structuralEdge]
 	importance *lazy[[]float32]
@@ -21,7 +22,8 @@ type derived struct {
 
 func newDerived() *derived {
 	return &derived{
-		new(lazy[[]place]), new(lazy[map[SymbolID][]SymbolID]), new(lazy[[]structuralEdge]), new(lazy[[]float32]), new(lazy[*league]),
+		new(lazy[[]place]), new(lazy[*nameIndex]), new(lazy[map[SymbolID][]SymbolID]),
+		new(lazy[[]structuralEdge]), new(lazy[[]float32]), new(lazy[*league]),
 	}
 }
 
@@ -40,7 +42,7 @@ func (d *derived) carriedOver(next *Snapshot, changes []change, keptLinks []*lin
 	carried.methods = d.methods
 	sameEdges, sameBases := alike(func(*lang.Def) bool { return true }), true
 	if sameEdges {
-		carried.places = d.places
+		carried.places, carried.names = d.places, d.names
 	}
 	earlierLinks := earlier.linksSoFar()
 	for i, l := range next.links {

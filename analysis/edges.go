@@ -110,18 +110,29 @@ func (s *Snapshot) Edges() iter.Seq[Edge] {
 	}
 }
 
-// Uses returns the edges that leave a symbol.
-func (s *Snapshot) Uses(id SymbolID) (edges []Edge) {
-	at := s.places()[id]
-	f := s.files[at.file]
-	for _, stored := range s.linksOf(int(at.file)).Edges {
-		if stored.From == at.def {
-			s.expand(f, stored, func(e link.Edge) { edges = append(edges, f.edge(e)) })
+// Uses returns the edges that leave any of the symbols, file by file.
+func (s *Snapshot) Uses(ids ...SymbolID) (edges []Edge) {
+	wanted, files, structural := make(map[SymbolID]bool, len(ids)), make([]int, len(ids)), false
+	for i, id := range ids {
+		f, def := s.definition(id)
+		wanted[id], files[i] = true, int(s.places()[id].file)
+		structural = structural || isStructural(f) && (def.Kind == lang.Method || def.Kind.IsType())
+	}
+	slices.Sort(files)
+	for _, i := range slices.Compact(files) {
+		f, from, isWanted := s.files[i], lang.FileDef, wanted[s.files[i].IDs[lang.FileDef]]
+		for _, stored := range s.linksOf(i).Edges {
+			if stored.From != from { // a symbol's edges mostly come together
+				from, isWanted = stored.From, wanted[f.IDs[stored.From]]
+			}
+			if isWanted {
+				s.expand(f, stored, func(e link.Edge) { edges = append(edges, f.edge(e)) })
+			}
 		}
 	}
-	if def := &f.facts.Defs[at.def]; isStructural(f) && (def.Kind == lang.Method || def.Kind.IsType()) {
+	if structural {
 		for _, e := range s.structuralEdges() {
-			if e.from == id {
+			if wanted[e.from] {
 				edges = append(edges, s.describeStructural(e))
 			}
 		}

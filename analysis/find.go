@@ -126,27 +126,23 @@ func (s *Snapshot) ResolveAll(name string) ([]Symbol, error) {
 func (s *Snapshot) Named(name string) (named []Symbol) {
 	q := parseName(name)
 	best := noMatch
-	for _, f := range s.files {
-		if f.Language == nil || !q.allows(f) {
+	for f, id := range s.possiblyNamed(q.name) {
+		def := &f.facts.Defs[id]
+		m := q.matchName(f.facts.Text(def.Name))
+		if m < sameKey || !q.allows(f) || !q.matchesQualifiers(f, id) {
 			continue
 		}
-		for id, def := range f.visible() {
-			m := q.matchName(f.facts.Text(def.Name))
-			if m < sameKey || !q.matchesQualifiers(f, id) {
-				continue
-			}
-			if m *= 4; def.Kind != lang.Constructor && def.Kind != lang.Test {
-				m += 2
-			}
-			if q.namesOwner(f, def) {
-				m++
-			}
-			if m > best {
-				best, named = m, named[:0]
-			}
-			if m == best {
-				named = append(named, f.symbol(id))
-			}
+		if m *= 4; def.Kind != lang.Constructor && def.Kind != lang.Test {
+			m += 2
+		}
+		if q.namesOwner(f, def) {
+			m++
+		}
+		if m > best {
+			best, named = m, named[:0]
+		}
+		if m == best {
+			named = append(named, f.symbol(id))
 		}
 	}
 	return named

@@ -49,6 +49,8 @@ type state struct {
 	completing sync.Once
 	completed  atomic.Pointer[[]*links]
 
+	nameScans atomic.Int64
+
 	derived *derived
 	recent  *recentLeague
 	users   *recentUsers

@@ -101,6 +101,7 @@ func describe(s *analysis.Snapshot) (lines []string) {
 	for symbol := range s.Symbols() {
 		importance, users := s.Importance(symbol.ID), len(s.UsedBy(symbol.ID))
 		symbol.ID = 0
+		lines = append(lines, fmt.Sprint(symbol.Qualified, " names ", len(s.Named(strings.ToUpper(symbol.Name)))))
 		lines = append(lines, fmt.Sprintf("%+v %v %d", symbol, importance, users))
 	}
 	for e := range s.Edges() {

@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"context"
+	"iter"
+	"maps"
 	"slices"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
@@ -66,55 +68,62 @@ func (e *Engine) Graph(ctx context.Context, request GraphRequest) (*GraphResult,
 		picture := draw(graphDiagram(snap, targets, depth), request.Format)
 		return &GraphResult{Symbols: []GraphSymbol{}, Edges: []GraphEdge{}, Picture: picture}, nil
 	case targets == nil:
-		return listGraph(snap, nil), nil
+		return listGraph(snap, snap.SymbolCount(), snap.Symbols(), snap.Edges()), nil
 	}
-	return listGraph(snap, neighbourhood(snap, targets, depth)), nil
+	near, _ := neighbourhood(snap, targets, depth)
+	return listGraph(snap, len(near), slices.Values(near), slices.Values(snap.Uses(symbolIDs(near)...))), nil
 }
 
-// neighbourhood returns the distance of each symbol that is at most depth edges from the targets or their members.
-func neighbourhood(snap *analysis.Snapshot, targets []analysis.Symbol, depth int) map[analysis.SymbolID]int {
-	distance := map[analysis.SymbolID]int{}
-	for _, id := range snap.WithMembers(symbolIDs(targets)...) {
-		distance[id] = 0
-	}
-	for step, size := 1, 0; step <= depth && len(distance) > size; step++ {
-		size = len(distance)
-		for edge := range snap.Edges() {
-			from, hasFrom := distance[edge.From]
-			to, hasTo := distance[edge.To]
-			if hasFrom && from < step && !hasTo {
-				distance[edge.To] = step
-			} else if hasTo && to < step && !hasFrom {
-				distance[edge.From] = step
-			}
+// neighbourhood returns the symbols that are at most depth edges from the targets or their
+// members, by path and position, and the distance of each.
+func neighbourhood(snap *analysis.Snapshot, targets []analysis.Symbol, depth int) ([]analysis.Symbol, map[analysis.SymbolID]int) {
+	var level []analysis.SymbolID
+	distance, paths := map[analysis.SymbolID]int{}, map[string]bool{}
+	reach := func(id analysis.SymbolID, step int) {
+		if _, known := distance[id]; !known {
+			distance[id], paths[snap.Symbol(id).Path], level = step, true, append(level, id)
 		}
 	}
-	return distance
+	for _, id := range snap.WithMembers(symbolIDs(targets)...) {
+		reach(id, 0)
+	}
+	for step := 1; step <= depth && len(level) > 0; step++ {
+		edges := slices.Concat(snap.UsedBy(level...), snap.Uses(level...))
+		level = nil
+		for _, edge := range edges {
+			reach(edge.From, step)
+			reach(edge.To, step)
+		}
+	}
+	var symbols []analysis.Symbol
+	for _, path := range slices.Sorted(maps.Keys(paths)) {
+		symbols = append(symbols, slices.DeleteFunc(snap.SymbolsIn(path), func(s analysis.Symbol) bool {
+			_, near := distance[s.ID]
+			return !near
+		})...)
+	}
+	return symbols, distance
 }
 
 // listGraph numbers symbols afresh, because the map's own numbers depend on the
-// order of past edits. A nil part is the whole.
-func listGraph(snap *analysis.Snapshot, part map[analysis.SymbolID]int) *GraphResult {
-	result := &GraphResult{Symbols: []GraphSymbol{}, Edges: []GraphEdge{}}
-	if part == nil {
-		result.Symbols = slices.Grow(result.Symbols, snap.SymbolCount())
-	}
-	var numbers []int // by the map's number, plus one
-	for s := range snap.Symbols() {
-		if int(s.ID) >= len(numbers) {
-			numbers = append(numbers, make([]int, int(s.ID)+1-len(numbers))...)
-		}
-		if _, inPart := part[s.ID]; part != nil && !inPart || s.Kind == lang.Section || s.Kind == lang.File && !snap.IsSource(s.Path) {
+// order of past edits. It keeps the edges that join two of them.
+func listGraph(snap *analysis.Snapshot, count int, symbols iter.Seq[analysis.Symbol], edges iter.Seq[analysis.Edge]) *GraphResult {
+	result := &GraphResult{Symbols: make([]GraphSymbol, 0, count), Edges: []GraphEdge{}}
+	var numbers []int32 // by the map's number, plus one
+	for s := range symbols {
+		if s.Kind == lang.Section || s.Kind == lang.File && !snap.IsSource(s.Path) {
 			continue
 		}
 		result.Symbols = append(result.Symbols, GraphSymbol{
 			len(result.Symbols), s.Name, s.Qualified, s.Kind.String(), s.Path, s.StartLine, s.EndLine, rounded(snap.Importance(s.ID)),
 		})
-		numbers[s.ID] = len(result.Symbols)
+		numbers = append(numbers, make([]int32, max(int(s.ID)+1-len(numbers), 0))...)
+		numbers[s.ID] = int32(len(result.Symbols))
 	}
-	for edge := range snap.Edges() {
-		if from, to := numbers[edge.From], numbers[edge.To]; from > 0 && to > 0 {
-			result.Edges = append(result.Edges, GraphEdge{from - 1, to - 1, edge.Kind, edge.Path, edge.Line, edge.Guessed})
+	for edge := range edges {
+		if int(max(edge.From, edge.To)) < len(numbers) && numbers[edge.From] > 0 && numbers[edge.To] > 0 {
+			from, to := int(numbers[edge.From]-1), int(numbers[edge.To]-1)
+			result.Edges = append(result.Edges, GraphEdge{from, to, edge.Kind, edge.Path, edge.Line, edge.Guessed})
 		}
 	}
 	return result

@@ -50,12 +50,11 @@ func moduleDiagram(modules []analysis.Module) *diagram.Diagram {
 }
 
 func symbolDiagram(snap *analysis.Snapshot, targets []analysis.Symbol, depth int) *diagram.Diagram {
-	distance := neighbourhood(snap, targets, depth)
+	symbols, distance := neighbourhood(snap, targets, depth)
 	named := symbolIDs(targets)
-	symbols := slices.DeleteFunc(slices.Collect(snap.Symbols()), func(s analysis.Symbol) bool {
-		_, near := distance[s.ID]
+	symbols = slices.DeleteFunc(symbols, func(s analysis.Symbol) bool {
 		isDetail := s.Kind == lang.Field || s.Test && !targets[0].Test
-		return !near || s.Kind == lang.File && distance[s.ID] == 0 || isDetail && !slices.Contains(named, s.ID)
+		return s.Kind == lang.File && distance[s.ID] == 0 || isDetail && !slices.Contains(named, s.ID)
 	})
 	slices.SortStableFunc(symbols, func(a, b analysis.Symbol) int {
 		return cmp.Or(distance[a.ID]-distance[b.ID], cmp.Compare(snap.Importance(b.ID), snap.Importance(a.ID)))
