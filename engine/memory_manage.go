@@ -16,23 +16,25 @@ type MemoryListRequest struct {
 
 // MemoryList lists the project's memories and the person's global ones, newest first.
 func (e *Engine) MemoryList(ctx context.Context, r MemoryListRequest) (*MemoriesResult, error) {
-	statuses := []memory.Status{memory.Active, memory.Proposed}
-	if r.All && !r.Review {
-		statuses = nil
-	}
-	memories, err := readMemory(ctx, e, func(bank *memory.Bank) ([]memory.Memory, error) { return bank.List(ctx, statuses...) })
+	memories, err := readMemory(ctx, e, func(bank *memory.Bank) ([]memory.Memory, error) {
+		switch {
+		case r.Review:
+			return bank.ToReview(ctx)
+		case r.All:
+			return bank.List(ctx)
+		}
+		return bank.List(ctx, memory.Active, memory.Proposed)
+	})
 	if err != nil {
 		return nil, err
 	}
-	result := &MemoriesResult{Memories: make([]memory.Memory, 0, len(memories))}
-	for _, m := range memories {
-		switch proposed := m.Status == memory.Proposed; {
-		case r.Review && !proposed && !m.NeedsReview():
-		case proposed && !r.Review && !r.All:
-			result.Proposed++
-		default:
-			result.Memories = append(result.Memories, m)
-		}
+	result := &MemoriesResult{Memories: []memory.Memory{}}
+	if len(memories) > 0 {
+		result.Memories = memories
+	}
+	if !r.Review && !r.All {
+		result.Memories = slices.DeleteFunc(result.Memories, func(m memory.Memory) bool { return m.Status == memory.Proposed })
+		result.Proposed = len(memories) - len(result.Memories)
 	}
 	return result, nil
 }

@@ -116,20 +116,21 @@ func (b *Bank) refreshed(write func(Writer) error) func(Writer) error {
 
 // load returns the memories that have the IDs, in that order, as their shared files now have them.
 func (b *Bank) load(reader Reader, ids ...string) ([]Memory, error) {
-	found := make(map[string]Memory, len(ids))
+	found := make(map[string]*Memory, len(ids))
 	for _, global := range []bool{false, true} {
 		inScope := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return b.globals[id] != global })
 		stored, err := reader.Get(b.scope(global), inScope...)
 		if err != nil {
 			return nil, err
 		}
-		for _, m := range stored {
-			found[m.ID] = m
+		for i := range stored {
+			found[stored[i].ID] = &stored[i]
 		}
 	}
+	var unstored Memory
 	memories := make([]Memory, 0, len(ids))
 	for _, id := range ids {
-		if m, ok := b.shared.overlay(id, found[id]); ok {
+		if m, ok := b.shared.overlay(id, *cmp.Or(found[id], &unstored)); ok {
 			memories = append(memories, m)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/parallel"
 	"github.com/ctx-lsp/ctx-lsp/memory/internal/search"
 	"github.com/ctx-lsp/ctx-lsp/memory/internal/speech"
 )
@@ -78,27 +79,33 @@ func apply(index *search.Index, changes Changes) {
 
 func documents(memories []Memory) []search.Doc {
 	docs := make([]search.Doc, len(memories))
-	for i, m := range memories {
-		doc := search.Doc{ID: m.ID, Text: m.searchText(), Author: m.Author, Session: m.Session}
-		doc.Facts = search.Facts{Time: m.Time.Unix(), LastUsed: m.lastActive(), Gist: gistOf(m.Text), Standing: m.standing(), Class: m.class()}
-		for _, anchor := range m.Anchors {
-			doc.Keys = append(doc.Keys, anchor.key(), anchor.watchKey(), anchoredKey)
-			doc.Names = append(doc.Names, anchor.Name())
-			if anchor.Symbol != "" {
-				doc.Keys = append(doc.Keys, withinKey(anchor.Path))
-			}
-		}
-		if m.Kind == Rule {
-			doc.Keys = append(doc.Keys, ruleKey)
-		}
-		docs[i] = doc
-	}
+	parallel.For(len(memories), func(i int) { docs[i] = memories[i].document() })
 	return docs
+}
+
+func (m Memory) document() search.Doc {
+	doc := search.Doc{ID: m.ID, Text: m.searchText(), Author: m.Author, Session: m.Session}
+	doc.Facts = search.Facts{Time: m.Time.Unix(), Gist: gistOf(m.Text), Standing: m.standing(), Class: m.class()}
+	for _, anchor := range m.Anchors {
+		doc.Keys = append(doc.Keys, anchor.key(), anchor.watchKey(), anchoredKey)
+		doc.Names = append(doc.Names, anchor.Name())
+		if anchor.Symbol != "" {
+			doc.Keys = append(doc.Keys, withinKey(anchor.Path))
+		}
+	}
+	if m.Kind == Rule {
+		doc.Keys = append(doc.Keys, ruleKey)
+	}
+	if m.NeedsReview() {
+		doc.Keys = append(doc.Keys, reviewKey)
+	}
+	return doc
 }
 
 const (
 	ruleKey     = "%rule"
 	anchoredKey = "%anchored"
+	reviewKey   = "%review"
 )
 
 func gistOf(text string) uint64 { return search.Hash(speech.Gist(text)) }
@@ -141,7 +148,7 @@ func (m Memory) standing() float32 {
 }
 
 // snapshotIsBehind weighs what catching up costs each new process against writing the whole index again.
-func (b *Bank) snapshotIsBehind() bool { return b.unsaved >= 64+b.index.Len()/200 }
+func (b *Bank) snapshotIsBehind() bool { return b.unsaved >= 64+b.index.Len()/2000 }
 
 func (b *Bank) saveSnapshot(ctx context.Context) {
 	b.mu.Lock()

@@ -32,6 +32,22 @@ func (b *Bank) List(ctx context.Context, statuses ...Status) ([]Memory, error) {
 	return memories, err
 }
 
+// ToReview returns the memories that wait for a person, newest first: the
+// proposed ones, and the active ones whose code was deleted or rewritten.
+func (b *Bank) ToReview(ctx context.Context) ([]Memory, error) {
+	var memories []Memory
+	err := b.viewAnchored(ctx, func(reader Reader) (err error) {
+		ids := b.index.WithKey(reviewKey, classActive)
+		for id := range b.index.IDs(classProposed) {
+			ids = append(ids, id)
+		}
+		memories, err = b.load(reader, ids...)
+		return err
+	})
+	newestFirst(memories)
+	return memories, err
+}
+
 // Rules returns the active rules, global ones included, newest first.
 func (b *Bank) Rules(ctx context.Context) ([]Memory, error) {
 	var rules []Memory

@@ -15,6 +15,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/parallel"
 	"github.com/ctx-lsp/ctx-lsp/memory/internal/search"
 )
 
@@ -31,11 +32,13 @@ type Imported struct {
 // supersedes another. One that has the ID of a stored memory replaces it.
 func (b *Bank) Import(ctx context.Context, memories []Memory) (Imported, error) {
 	memories = slices.Clone(memories)
+	faults := make([]error, len(memories))
+	parallel.For(len(memories), func(i int) { faults[i] = memories[i].complete() })
 	anchorer := b.anchorer(ctx)
 	for i := range memories {
 		m := &memories[i]
-		if err := m.complete(); err != nil {
-			return Imported{}, fmt.Errorf("memory %d: %w", i+1, err)
+		if faults[i] != nil {
+			return Imported{}, fmt.Errorf("memory %d: %w", i+1, faults[i])
 		}
 		if m.Time.IsZero() {
 			m.Time = b.now()

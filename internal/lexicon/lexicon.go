@@ -97,20 +97,14 @@ func hasPrefix(prefix string) bool {
 
 // seek returns the first line that does not sort before key.
 func seek(key string) string {
-	low, high := 0, len(table)
-	for low < high {
-		middle := (low + high) / 2
-		start := low + strings.LastIndexByte(table[low:middle], '\n') + 1
-		end := middle + strings.IndexByte(table[middle:], '\n')
-		if table[start:end] < key {
-			low = end + 1
-		} else {
-			high = start
-		}
+	sorted := lines()
+	if at, _ := slices.BinarySearch(sorted, key); at < len(sorted) {
+		return sorted[at]
 	}
-	line, _, _ := strings.Cut(table[low:], "\n")
-	return line
+	return ""
 }
+
+var lines = sync.OnceValue(func() []string { return strings.Split(strings.TrimSuffix(table, "\n"), "\n") })
 
 func splitList(list string) []string {
 	if list == "" {

@@ -1,7 +1,11 @@
-// Package sqlrows runs many small statements in one transaction, preparing each once.
+// Package sqlrows runs many small SQLite statements in one transaction, preparing each once.
 package sqlrows
 
-import "database/sql"
+import (
+	"database/sql"
+	"fmt"
+	"slices"
+)
 
 // Tx wraps a transaction. Its statements end with it.
 type Tx struct {
@@ -24,8 +28,14 @@ func (t Tx) Each(query string, args, columns []any, visit func() error) error {
 		return err
 	}
 	defer rows.Close()
+	targets := slices.Clone(columns)
+	for i, column := range columns {
+		if bytes, ok := column.(*[]byte); ok {
+			targets[i] = (*adopted)(bytes)
+		}
+	}
 	for rows.Next() {
-		if err := rows.Scan(columns...); err != nil {
+		if err := rows.Scan(targets...); err != nil {
 			return err
 		}
 		if err := visit(); err != nil {
@@ -33,6 +43,22 @@ func (t Tx) Each(query string, args, columns []any, visit func() error) error {
 		}
 	}
 	return rows.Err()
+}
+
+// adopted keeps the slice that the driver gives. database/sql would copy it,
+// not knowing that this driver makes a new one for each value.
+type adopted []byte
+
+func (a *adopted) Scan(value any) error {
+	switch value := value.(type) {
+	case nil:
+		*a = nil
+	case []byte:
+		*a = value
+	default:
+		*a = fmt.Append([]byte{}, value)
+	}
+	return nil
 }
 
 // Exec runs a statement that returns no rows.

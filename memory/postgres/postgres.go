@@ -31,7 +31,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 		return nil, err
 	}
 	return &Store{sqlstore.New(tables, sqlstore.Dialect{
-		IDIsIn:  `id = ANY(?)`,
+		Get:     `SELECT id, body FROM memories WHERE scope = ? AND id = ANY(?)`,
 		List:    func(ids []string) any { return ids },
 		Changed: `SELECT id, body FROM memories WHERE scope = ? AND revision >= ? ORDER BY position`,
 	})}, nil

@@ -28,8 +28,10 @@ func Open(ctx context.Context, path string) (*Store, error) {
 		return nil, err
 	}
 	return &Store{sqlstore.New(file, sqlstore.Dialect{
-		IDIsIn: `id IN (SELECT value FROM json_each(?))`,
-		List:   jsonList,
+		// By way of the rowids, the table is read in its own order and each page once.
+		Get: `SELECT id, body FROM memories WHERE rowid IN
+			(SELECT rowid FROM memories WHERE scope = ? AND id IN (SELECT value FROM json_each(?)))`,
+		List: jsonList,
 		Changed: `SELECT id, body FROM memories WHERE rowid IN
 			(SELECT rowid FROM memories WHERE scope = ? AND revision >= ?) ORDER BY rowid`,
 		Scrub: file.Scrub,

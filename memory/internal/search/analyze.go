@@ -20,9 +20,9 @@ const (
 	timeTerm = "%when"
 )
 
-// analyze returns how often each term occurs in doc, its length in words, and their total salience.
-func analyze(doc Doc) (counts map[string]int, length int, mass float64) {
-	counts = make(map[string]int, len(doc.Text)/3)
+// analyze returns how often each term occurs in doc, and its entry.
+func analyze(doc Doc) (map[string]int, entry) {
+	counts, length, mass := make(map[string]int, len(doc.Text)/3), 0, 0.0
 	for _, word := range lexicon.Split(doc.Text) {
 		if tellsTime(word) {
 			counts[timeTerm] = 1
@@ -67,7 +67,7 @@ func analyze(doc Doc) (counts map[string]int, length int, mass float64) {
 	for _, key := range doc.Keys {
 		counts[key] = 1
 	}
-	return counts, length, mass
+	return counts, newEntry(doc, length, mass)
 }
 
 // addChinese indexes every character, pair and known word, so that a query

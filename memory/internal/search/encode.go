@@ -3,104 +3,145 @@ package search
 import (
 	"encoding/binary"
 	"hash/crc32"
-	"math"
+	"maps"
+	"slices"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/lexicon"
 )
 
-// format must grow with any change to the layout below, or to what analyze or a Doc's maker yields.
-const format = 3
+// A snapshot is a checksum, a version, a revision and the sections below. Each
+// section is its size, the size of some room to grow into, its bytes and that room.
+//
+// format must grow with any change to this layout, or to what analyze or a Doc's maker yields.
+const format = 4
 
 const (
-	headerSize = 24
-	entrySize  = 50
+	entriesSection = iota
+	idsSection
+	endsSection
+	termsSection
+	listsSection
+	sectionCount
 )
 
-var order = binary.LittleEndian
+const headerSize = 16
 
 // Encode returns the index, without any trace of removed memories, marked with a revision of the caller's.
 func (x *Index) Encode(revision int64) []byte {
-	out := order.AppendUint32(make([]byte, 4, headerSize+len(x.entries)*200), lexicon.Version()+format)
-	out = order.AppendUint64(out, uint64(revision))
-	out = order.AppendUint32(out, uint32(x.live))
-	out = order.AppendUint32(out, uint32(len(x.postings)))
-	renumbered := make([]int, len(x.entries))
-	var ids []byte
-	count := 0
+	entries, ids := make([]byte, 0, len(x.entries)), make([]byte, 0, len(x.ids))
+	renumbered := slices.Repeat([]int32{-1}, x.size())
 	for number := range x.each(AnyClass) {
+		renumbered[number] = int32(len(entries) / entrySize)
+		kept := *x.entry(number)
 		ids = append(ids, x.id(number)...)
-		out = x.entries[number].append(out, len(ids))
-		renumbered[number] = count
-		count++
+		kept.setIDEnd(len(ids))
+		entries = append(entries, kept[:]...)
 	}
-	out = append(out, ids...)
-	var list []byte
-	for term := range x.postings {
-		list = list[:0]
-		for number, count := range x.matches(term) {
-			if x.entries[number].Class != 0 {
-				list = order.AppendUint32(list, uint32(renumbered[number]<<countBits|count))
-			}
-		}
-		if len(list) > 0 {
-			out = order.AppendUint32(order.AppendUint32(out, uint32(len(term))), uint32(len(list)))
-			out = append(append(out, term...), list...)
-		}
+	ends, terms, lists := x.encodePostings(renumbered)
+
+	sections := [sectionCount][]byte{entries, ids, ends, terms, lists}
+	// Without the room, a process would copy all entries to add the first.
+	room := [sectionCount]int{entriesSection: len(entries) / 64, idsSection: len(ids) / 64}
+	size := headerSize
+	for i, section := range sections {
+		size += 8 + len(section) + room[i]
+	}
+	out := order.AppendUint32(make([]byte, 4, size), lexicon.Version()+format)
+	out = order.AppendUint64(out, uint64(revision))
+	for i, section := range sections {
+		out = order.AppendUint32(order.AppendUint32(out, uint32(len(section))), uint32(room[i]))
+		out = append(append(out, section...), make([]byte, room[i])...)
 	}
 	order.PutUint32(out, crc32.ChecksumIEEE(out[4:]))
 	return out
 }
 
-// Decode returns the index in data, which it keeps using, and its revision.
+// encodePostings merges the stored and the added ones, and leaves out the entries numbered -1.
+func (x *Index) encodePostings(renumbered []int32) (ends, terms, lists []byte) {
+	p := &x.postings
+	ends, terms, lists = make([]byte, 0, 2*len(p.ends)), make([]byte, 0, 2*len(p.terms)), make([]byte, 0, 2*len(p.lists))
+	write := func(term string, stored []byte, added *[]uint32) {
+		start, previous := len(lists), int32(0)
+		for number, count := range x.decodeList(stored, added) {
+			if now := renumbered[number]; now >= 0 {
+				lists, previous = binary.AppendUvarint(lists, uint64(now-previous)<<countBits|uint64(count)), now
+			}
+		}
+		if len(lists) > start {
+			terms = append(terms, term...)
+			ends = order.AppendUint32(order.AppendUint32(ends, uint32(len(terms))), uint32(len(lists)))
+		}
+	}
+	fresh := slices.Sorted(maps.Keys(p.added))
+	for i := range p.stored() {
+		term, list := p.at(i)
+		var added *[]uint32
+		for ; len(fresh) > 0 && fresh[0] <= term; fresh = fresh[1:] {
+			if fresh[0] == term {
+				added = p.added[term]
+			} else {
+				write(fresh[0], nil, p.added[fresh[0]])
+			}
+		}
+		write(term, list, added)
+	}
+	for _, term := range fresh {
+		write(term, nil, p.added[term])
+	}
+	return ends, terms, lists
+}
+
+// Decode returns the index in data, which it takes over, and its revision.
 // Damaged data, or that of another release, gives an empty index and revision 0.
 func Decode(data []byte) (*Index, int64) {
 	if len(data) < headerSize || order.Uint32(data) != crc32.ChecksumIEEE(data[4:]) || order.Uint32(data[4:]) != lexicon.Version()+format {
 		return New(), 0
 	}
-	revision, count := int64(order.Uint64(data[8:])), int(order.Uint32(data[16:]))
-	x := &Index{
-		entries:  make([]entry, count, count+count/16+16),
-		postings: make(map[string][]byte, order.Uint32(data[20:])),
-		live:     count,
+	var sections [sectionCount][]byte
+	rest := data[headerSize:]
+	for i := range sections {
+		if len(rest) < 8 {
+			return New(), 0
+		}
+		end := 8 + int64(order.Uint32(rest))
+		roomEnd := end + int64(order.Uint32(rest[4:]))
+		if roomEnd > int64(len(rest)) {
+			return New(), 0
+		}
+		sections[i], rest = rest[8:end:roomEnd], rest[roomEnd:]
 	}
-	data = data[headerSize:]
-	idsEnd := 0
-	for i := range x.entries {
-		x.entries[i], data = readEntry(data), data[entrySize:]
-		x.totalLength += int(x.entries[i].length)
-		idsEnd = int(x.entries[i].idEnd)
+	x := New()
+	x.entries, x.ids = sections[entriesSection], sections[idsSection]
+	x.postings.ends, x.postings.terms, x.postings.lists = sections[endsSection], string(sections[termsSection]), sections[listsSection]
+	if !x.countEntries() || !x.postings.isSound() {
+		return New(), 0
 	}
-	// The capacities are cut so that an append copies, and spares what follows.
-	x.ids, data = data[:idsEnd:idsEnd], data[idsEnd:]
-	for len(data) > 0 {
-		termEnd := 8 + order.Uint32(data)
-		end := termEnd + order.Uint32(data[4:])
-		x.postings[string(data[8:termEnd])], data = data[termEnd:end:end], data[end:]
-	}
-	return x, revision
+	return x, int64(order.Uint64(data[8:]))
 }
 
-func (e entry) append(out []byte, idEnd int) []byte {
-	for _, field := range [...]uint64{uint64(e.Time), uint64(e.LastUsed), e.Gist, e.content} {
-		out = order.AppendUint64(out, field)
+// countEntries sets the totals, and reports whether each entry has an ID.
+func (x *Index) countEntries() bool {
+	idEnd := 0
+	for number := range x.size() {
+		e := x.entry(number)
+		if e.idEnd() < idEnd || e.class() == 0 {
+			return false
+		}
+		idEnd, x.totalLength = e.idEnd(), x.totalLength+e.length()
 	}
-	for _, field := range [...]uint32{math.Float32bits(e.Standing), e.session, uint32(idEnd)} {
-		out = order.AppendUint32(out, field)
-	}
-	out = order.AppendUint16(order.AppendUint16(out, e.length), e.mass)
-	if e.asks {
-		return append(out, e.Class, 1)
-	}
-	return append(out, e.Class, 0)
+	x.live = x.size()
+	return idEnd == len(x.ids) && len(x.entries)%entrySize == 0
 }
 
-func readEntry(data []byte) entry {
-	return entry{
-		Facts: Facts{
-			Time: int64(order.Uint64(data)), LastUsed: int64(order.Uint64(data[8:])), Gist: order.Uint64(data[16:]),
-			Standing: math.Float32frombits(order.Uint32(data[32:])), Class: data[48],
-		},
-		content: order.Uint64(data[24:]), session: order.Uint32(data[36:]), idEnd: order.Uint32(data[40:]),
-		length: order.Uint16(data[44:]), mass: order.Uint16(data[46:]), asks: data[49] == 1,
+// isSound reports whether each term and list lies within its section.
+func (p *postings) isSound() bool {
+	var termEnd, listEnd uint32
+	for i := range p.stored() {
+		term, list := p.endsOf(i)
+		if term <= termEnd || list <= listEnd {
+			return false
+		}
+		termEnd, listEnd = term, list
 	}
+	return int(termEnd) == len(p.terms) && int(listEnd) == len(p.lists)
 }

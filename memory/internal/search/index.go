@@ -3,10 +3,15 @@
 package search
 
 import (
-	"encoding/binary"
 	"hash/fnv"
 	"iter"
+	"math/bits"
+	"slices"
 	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/ctx-lsp/ctx-lsp/internal/parallel"
 )
 
 // Doc is what the index needs to know of a memory.
@@ -21,7 +26,7 @@ type Doc struct {
 
 // Facts are the parts of a Doc that can change without indexing it again.
 type Facts struct {
-	Time, LastUsed int64 // Unix seconds
+	Time int64 // Unix seconds
 	// Gist is equal for memories that say the same.
 	Gist uint64
 	// Standing scales every score; 1 is neutral.
@@ -30,95 +35,90 @@ type Facts struct {
 	Class uint8
 }
 
-// entry has no pointers, so that a large index costs the collector nothing.
-type entry struct {
-	Facts
-	content uint64 // a hash of all that was indexed
-	session uint32 // a hash; 0 for none
-	idEnd   uint32 // the ID ends here in Index.ids, and starts where the one before ends
-	length  uint16
-	mass    uint16 // the salience of its distinct words, in tenths
-	asks    bool
-}
+// AnyClass is the mask that sees every memory.
+const AnyClass = 0xff
 
 // Index is not safe for concurrent use.
 type Index struct {
-	entries []entry // Class is 0 in removed ones.
-	ids     []byte
-	// postings maps a term to little-endian uint32s: an entry's number, times
-	// eight, plus how often the term occurs in it.
-	postings    map[string][]byte
-	numbers     map[string]int // built on demand from ids
-	lookups     int
-	initials    *[256][]string // the terms by first byte, built on demand
+	entries  []byte // an [entry] for each number
+	ids      []byte
+	postings postings
+	// slots is a hash table from IDs to one more than their numbers, built on
+	// demand. For 100,000 memories it takes a tenth of the time that a map does.
+	slots       []int32
 	live        int
 	totalLength int
 }
 
-const (
-	countBits = 3
-	maxCount  = 1<<countBits - 1
-)
-
 // New returns an empty index.
-func New() *Index { return &Index{postings: map[string][]byte{}} }
+func New() *Index { return &Index{postings: postings{added: map[string]*[]uint32{}}} }
 
 // Len returns the number of memories.
 func (x *Index) Len() int { return x.live }
 
+// size counts the removed entries too.
+func (x *Index) size() int { return len(x.entries) / entrySize }
+
+func (x *Index) entry(number int) *entry { return (*entry)(x.entries[number*entrySize:]) }
+
+func (x *Index) id(number int) []byte {
+	start := 0
+	if number > 0 {
+		start = x.entry(number - 1).idEnd()
+	}
+	return x.ids[start:x.entry(number).idEnd()]
+}
+
 // Put adds memories, or brings them up to date. No two may have the same ID.
 func (x *Index) Put(docs ...Doc) {
-	var fresh []Doc
-	for _, doc := range docs {
-		if number, ok := x.number(doc.ID); ok && x.entries[number].content == doc.content() {
-			x.entries[number].Facts = doc.Facts
-			continue
+	const batch = 1024 // bounds the terms that wait to be added
+	for docs := range slices.Chunk(docs, batch) {
+		var fresh []*Doc
+		for i, doc := range docs {
+			if number, ok := x.number(doc.ID); ok && x.entry(number).content() == doc.content() {
+				x.entry(number).setFacts(doc.Facts)
+				continue
+			}
+			x.Remove(doc.ID)
+			fresh = append(fresh, &docs[i])
 		}
-		x.Remove(doc.ID)
-		fresh = append(fresh, doc)
-	}
-	for _, doc := range fresh {
-		x.add(doc)
+		counts, entries := make([]map[string]int, len(fresh)), make([]entry, len(fresh))
+		parallel.For(len(fresh), func(i int) { counts[i], entries[i] = analyze(*fresh[i]) })
+		for i, doc := range fresh {
+			x.add(doc.ID, entries[i], counts[i])
+		}
 	}
 }
 
-func (d Doc) content() uint64 {
-	return Hash(d.Text, d.Author, d.Session, strings.Join(d.Keys, "\n"), strings.Join(d.Names, "\n"))
+func (d Doc) content() uint32 {
+	return uint32(Hash(d.Text, d.Author, d.Session, strings.Join(d.Keys, "\n"), strings.Join(d.Names, "\n")))
 }
 
-func (x *Index) add(doc Doc) {
-	counts, length, mass := analyze(doc)
-	number := len(x.entries)
+func (d Doc) asks() bool { return strings.ContainsAny(d.Text, "?？") }
+
+func (x *Index) add(id string, e entry, counts map[string]int) {
+	number := x.size()
 	for term, count := range counts {
-		if x.initials != nil && x.postings[term] == nil {
-			x.initials[term[0]] = append(x.initials[term[0]], term)
-		}
-		x.postings[term] = binary.LittleEndian.AppendUint32(x.postings[term], uint32(number<<countBits|min(count, maxCount)))
+		x.postings.add(term, number, count)
 	}
-	x.ids = append(x.ids, doc.ID...)
-	added := entry{
-		Facts: doc.Facts, content: doc.content(), idEnd: uint32(len(x.ids)),
-		length: uint16(min(length, 1<<15)), mass: uint16(min(mass*10, 1<<15)),
-		asks: strings.ContainsAny(doc.Text, "?？"),
-	}
-	if doc.Session != "" {
-		added.session = uint32(Hash(doc.Session)) | 1
-	}
-	x.entries = append(x.entries, added)
-	if x.numbers != nil {
-		x.numbers[doc.ID] = number
-	}
+	x.ids = append(x.ids, id...)
+	e.setIDEnd(len(x.ids))
+	x.entries = append(x.entries, e[:]...)
 	x.live++
-	x.totalLength += int(added.length)
+	x.totalLength += e.length()
+	if x.isCrowded() {
+		x.slots = nil
+	} else {
+		x.place(number)
+	}
 }
 
 // Remove hides a memory from searches. Its terms go at the next [Index.Encode].
 func (x *Index) Remove(id string) {
 	if number, ok := x.number(id); ok {
-		x.entries[number].Class = 0
+		x.entry(number)[classAt] = 0
 		x.live--
-		x.totalLength -= int(x.entries[number].length)
-		delete(x.numbers, id)
+		x.totalLength -= x.entry(number).length()
 	}
 }
 
@@ -128,35 +128,38 @@ func (x *Index) Has(id string) bool {
 	return ok
 }
 
-// number scans for the first few lookups, which is all that most processes make.
 func (x *Index) number(id string) (int, bool) {
-	const scansPerMap = 20
-	if x.lookups++; x.numbers == nil && x.lookups > scansPerMap {
-		x.numbers = make(map[string]int, len(x.entries))
+	if x.slots == nil {
+		x.slots = make([]int32, 1<<bits.Len(uint(2*x.size())))
 		for number := range x.each(AnyClass) {
-			x.numbers[string(x.id(number))] = number
+			x.place(number)
 		}
 	}
-	if x.numbers != nil {
-		number, ok := x.numbers[id]
-		return number, ok
-	}
-	for number := range x.each(AnyClass) {
-		if string(x.id(number)) == id {
+	for slot := x.slot(xxh3.HashString(id)); x.slots[slot] != 0; slot = x.slot(slot + 1) {
+		if number := int(x.slots[slot] - 1); x.entry(number).class() != 0 && string(x.id(number)) == id {
 			return number, true
 		}
 	}
 	return 0, false
 }
 
-// AnyClass is the mask that sees every memory.
-const AnyClass = 0xff
+func (x *Index) place(number int) {
+	slot := x.slot(xxh3.Hash(x.id(number)))
+	for x.slots[slot] != 0 {
+		slot = x.slot(slot + 1)
+	}
+	x.slots[slot] = int32(number + 1)
+}
+
+func (x *Index) slot(hash uint64) uint64 { return hash & uint64(len(x.slots)-1) }
+
+func (x *Index) isCrowded() bool { return 4*x.size() > 3*len(x.slots) }
 
 // IDs yields the memories of the classes in mask, oldest entry first.
 func (x *Index) IDs(mask uint8) iter.Seq2[string, Facts] {
 	return func(yield func(string, Facts) bool) {
 		for number := range x.each(mask) {
-			if !yield(string(x.id(number)), x.entries[number].Facts) {
+			if !yield(string(x.id(number)), x.entry(number).facts()) {
 				return
 			}
 		}
@@ -167,7 +170,7 @@ func (x *Index) IDs(mask uint8) iter.Seq2[string, Facts] {
 func (x *Index) WithGist(gist uint64) []string {
 	var ids []string
 	for number := range x.each(AnyClass) {
-		if x.entries[number].Gist == gist {
+		if x.entry(number).gist() == gist {
 			ids = append(ids, string(x.id(number)))
 		}
 	}
@@ -178,55 +181,36 @@ func (x *Index) WithGist(gist uint64) []string {
 func (x *Index) WithKey(key string, mask uint8) []string {
 	var ids []string
 	for number := range x.matches(key) {
-		if x.entries[number].Class&mask != 0 {
+		if x.entry(number).class()&mask != 0 {
 			ids = append(ids, string(x.id(number)))
 		}
 	}
 	return ids
 }
 
-// Keys returns the keys that start with prefix and that a memory of the classes in mask carries, in no order.
+// Keys returns, in order, the keys that start with prefix and that a memory of the classes in mask carries.
 func (x *Index) Keys(prefix string, mask uint8) []string {
 	var keys []string
-	for _, term := range x.startingWith(prefix[0]) {
-		for number := range x.matches(term) {
-			if x.entries[number].Class&mask != 0 && strings.HasPrefix(term, prefix) {
-				keys = append(keys, term)
+	for key := range x.postings.withPrefix(prefix) {
+		for number := range x.matches(key) {
+			if x.entry(number).class()&mask != 0 {
+				keys = append(keys, key)
 				break
 			}
 		}
 	}
-	return keys
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 func (x *Index) each(mask uint8) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for number := range x.entries {
-			if x.entries[number].Class&mask != 0 && !yield(number) {
+		for number := range x.size() {
+			if x.entry(number).class()&mask != 0 && !yield(number) {
 				return
 			}
 		}
 	}
-}
-
-// matches yields the entries that hold term, and how often.
-func (x *Index) matches(term string) iter.Seq2[int, int] {
-	return func(yield func(int, int) bool) {
-		for list := x.postings[term]; len(list) >= 4; list = list[4:] {
-			posting := int(binary.LittleEndian.Uint32(list))
-			if !yield(posting>>countBits, posting&maxCount) {
-				return
-			}
-		}
-	}
-}
-
-func (x *Index) id(number int) []byte {
-	start := uint32(0)
-	if number > 0 {
-		start = x.entries[number-1].idEnd
-	}
-	return x.ids[start:x.entries[number].idEnd]
 }
 
 // Hash is a stable hash of some strings.

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -71,4 +72,23 @@ func TestPeriods(t *testing.T) {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
+}
+
+// A snapshot may come from a team's database, so even one with a right checksum must do no harm.
+func FuzzSnapshot(f *testing.F) {
+	x := New()
+	x.Put(Doc{ID: "a", Text: "redis cache 缓存", Session: "s", Keys: []string{"%rule"}, Facts: Facts{Standing: 1, Class: 1}},
+		Doc{ID: "b", Text: "which cache?", Session: "s", Facts: Facts{Standing: 1, Class: 2}})
+	f.Add(x.Encode(1)[4:])
+	f.Add(New().Encode(1)[4:])
+	f.Fuzz(func(t *testing.T, body []byte) {
+		x, _ := Decode(append(order.AppendUint32(nil, crc32.ChecksumIEEE(body)), body...))
+		x.Search(Query{Text: "cache 缓存 redsi in July", Mask: AnyClass, Limit: 5})
+		x.Keys("%", AnyClass)
+		x.Remove("a")
+		x.Put(Doc{ID: "new", Text: "zebra", Facts: Facts{Standing: 1, Class: 1}})
+		if again, revision := Decode(x.Encode(7)); revision != 7 || again.Len() != x.Len() || !again.Has("new") {
+			t.Errorf("%d memories came back as %d, at revision %d", x.Len(), again.Len(), revision)
+		}
+	})
 }

@@ -62,7 +62,7 @@ func (x *Index) parse(text string) (units []unit, authors []string) {
 		} else {
 			continue
 		}
-		if x.postings[authorPrefix+word.Text] != nil && word.Class == lexicon.Unknown {
+		if x.postings.has(authorPrefix+word.Text) && word.Class == lexicon.Unknown {
 			authors = append(authors, authorPrefix+word.Text)
 			units[len(units)-1].weight = 0.1
 			units[len(units)-1].salience = lightSalience
@@ -163,7 +163,7 @@ func (x *Index) englishUnit(word lexicon.Word, typos *int) unit {
 	}
 	if *typos < maxTypos && len(word.Text) >= 4 {
 		*typos++
-		x.addRelatives(&u, word, !common && x.postings[word.Term] == nil)
+		x.addRelatives(&u, word, !common && !x.postings.has(word.Term))
 	}
 	return u
 }
@@ -238,7 +238,7 @@ func (x *Index) entityUnits(text string, names []string) []unit {
 	for i := range words[:min(len(words), 4*maxUnits)] {
 		for j := i; j < min(i+5, len(words)); j++ {
 			key := entityPrefix + terms.Key(strings.Join(words[i:j+1], ""))
-			if x.postings[key] != nil && (j > i || lexicon.Define(words[j]).Class == lexicon.Unknown) {
+			if x.postings.has(key) && (j > i || lexicon.Define(words[j]).Class == lexicon.Unknown) {
 				add([]string{key}, spelledApartMatch)
 			}
 		}

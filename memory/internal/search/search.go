@@ -79,13 +79,17 @@ func (x *Index) Search(query Query) []Hit {
 	if x.live == 0 {
 		return nil
 	}
-	size := len(x.entries)
+	size := x.size()
 	sums := make([]float32, 6*size)
 	next := func() (part []float32) {
 		part, sums = sums[:size], sums[size:]
 		return part
 	}
-	t := tally{index: x, mask: query.Mask, named: map[int]bool{}, meaning: next(), structure: next(), evidence: next(), covered: next(), match: next(), strength: next()}
+	t := tally{
+		index: x, mask: query.Mask, named: map[int]bool{},
+		meaning: next(), structure: next(), evidence: next(), covered: next(), match: next(), strength: next(),
+	}
+	t.matched = make([]int, 0, size) // Growing it would touch more memory than the part of this that is used.
 	if !query.Alone {
 		t.runs = x.sessionRuns()
 	}
@@ -117,12 +121,12 @@ func (x *Index) Search(query Query) []Hit {
 // fit discounts the evidence by how much of both texts it leaves unexplained,
 // and by the length of the query, which matches something by chance if it is long enough.
 func (t *tally) fit(number int) float64 {
-	entry := &t.index.entries[number]
-	share := min(1, float64(t.covered[number])/max(min(t.asked, max(float64(entry.mass)/10, 1)), lightSalience))
+	entry := t.index.entry(number)
+	share := min(1, float64(t.covered[number])/max(min(t.asked, max(entry.mass(), 1)), lightSalience))
 	if t.structure[number] > 0 {
 		share = max(share, 0.6)
 	}
-	return float64(t.evidence[number]*entry.Standing) * share / (1 + 0.1*max(0, t.asked-4))
+	return float64(t.evidence[number]*entry.standing()) * share / (1 + 0.1*max(0, t.asked-4))
 }
 
 // gather fills match, strength and matched for a unit, and returns its rarity.
@@ -135,24 +139,38 @@ func (t *tally) gather(u unit) (rarity float64) {
 	k, perWord := float32(saturation), float32(lengthEffect*float64(x.live)/float64(max(x.totalLength, 1)))
 	for term, match := range u.terms {
 		for number, count := range x.matches(term) {
-			entry := &x.entries[number]
-			if entry.Class&t.mask == 0 {
+			entry := x.entry(number)
+			if entry.class()&t.mask == 0 {
 				continue
 			}
 			if t.match[number] == 0 {
 				t.matched = append(t.matched, number)
 			}
-			frequency := float32(count) * (k + 1) / (float32(count) + k*(1-lengthEffect+perWord*float32(entry.length)))
+			frequency := float32(count) * (k + 1) / (float32(count) + k*(1-lengthEffect+perWord*float32(entry.length())))
 			t.match[number] = max(t.match[number], float32(match))
 			t.strength[number] = max(t.strength[number], float32(match)*frequency)
 		}
 	}
-	slices.Sort(t.matched)
+	t.sortMatched()
 	holders := 0.0
 	for _, number := range t.matched {
 		holders += float64(t.match[number] * t.match[number])
 	}
 	return x.rarity(max(holders, 1))
+}
+
+// sortMatched reads the order off match where that is quicker than sorting.
+func (t *tally) sortMatched() {
+	if len(t.matched) < len(t.match)/32 {
+		slices.Sort(t.matched)
+		return
+	}
+	t.matched = t.matched[:0]
+	for number, match := range t.match {
+		if match > 0 {
+			t.matched = append(t.matched, number)
+		}
+	}
 }
 
 // rarity is an inverse document frequency that stays sane in a store of three memories.
@@ -190,13 +208,13 @@ func (t *tally) addEntity(u unit) {
 func (x *Index) sessionRuns() []int32 {
 	const pause = 60 * 60
 	var runs []int32
-	for i := 1; i < len(x.entries); i++ {
-		previous, this := &x.entries[i-1], &x.entries[i]
-		if this.session == 0 || this.session != previous.session || max(this.Time-previous.Time, previous.Time-this.Time) > pause {
+	for i := 1; i < x.size(); i++ {
+		previous, this := x.entry(i-1), x.entry(i)
+		if this.session() == 0 || this.session() != previous.session() || max(this.time()-previous.time(), previous.time()-this.time()) > pause {
 			continue
 		}
 		if runs == nil {
-			runs = make([]int32, len(x.entries))
+			runs = make([]int32, x.size())
 			for number := range runs {
 				runs[number] = int32(number)
 			}
@@ -209,26 +227,26 @@ func (x *Index) sessionRuns() []int32 {
 // spread credits the unit in hand to the neighbours of its matches: an answer
 // seldom repeats the words of its question.
 func (t *tally) spread(weight float32) {
-	entries := t.index.entries
+	x := t.index
 	for i := 0; i < len(t.matched); {
 		start, best := int(t.runs[t.matched[i]]), float32(0)
 		for ; i < len(t.matched) && int(t.runs[t.matched[i]]) == start; i++ {
 			best = max(best, t.strength[t.matched[i]])
 		}
 		at := func(number int) float32 {
-			if number < start || number >= len(entries) || int(t.runs[number]) != start {
+			if number < start || number >= len(t.runs) || int(t.runs[number]) != start {
 				return 0
 			}
 			return t.strength[number]
 		}
-		for number := start; number < len(entries) && int(t.runs[number]) == start; number++ {
+		for number := start; number < len(t.runs) && int(t.runs[number]) == start; number++ {
 			previous := float32(fromPrevious)
-			if number > start && entries[number-1].asks {
+			if number > start && x.entry(number-1).asks() {
 				previous = float32(fromQuestion)
 			}
 			around := max(previous*at(number-1), fromNext*at(number+1), fromNearby*max(at(number-2), at(number+2)))
 			own := t.strength[number]
-			if entries[number].Class&t.mask != 0 {
+			if x.entry(number).class()&t.mask != 0 {
 				held := max(own, around+fromSession*(best-around))
 				t.meaning[number] += weight * (held - own + agreement*around)
 			}
@@ -241,19 +259,21 @@ func (t *tally) weigh(query Query, authors []string) {
 	x := t.index
 	named := periods(query.Text, query.Now, x.years)
 	for number := range x.each(t.mask) {
-		entry := &x.entries[number]
+		entry := x.entry(number)
 		closeness := 0.0
 		for _, period := range named {
-			closeness = max(closeness, period.closeness(entry.Time))
+			closeness = max(closeness, period.closeness(entry.time()))
 		}
 		if closeness > 0 {
 			t.meaning[number] = (t.meaning[number] + float32(dateScore*closeness)) * float32(1+dateBoost*closeness)
 		}
-		if entry.asks && t.runs != nil {
+		if entry.asks() && t.runs != nil {
 			t.meaning[number] *= questionShare
 		}
-		t.meaning[number] *= entry.Standing
-		t.structure[number] *= entry.Standing
+		t.meaning[number] *= entry.standing()
+		if t.structure[number] > 0 { // Most of it is never written, and so takes no memory.
+			t.structure[number] *= entry.standing()
+		}
 	}
 	for _, author := range authors {
 		for number := range x.matches(author) {
@@ -271,7 +291,7 @@ func (t *tally) weigh(query Query, authors []string) {
 func (x *Index) years() []int {
 	first, last := int64(math.MaxInt64), int64(math.MinInt64)
 	for number := range x.each(AnyClass) {
-		first, last = min(first, x.entries[number].Time), max(last, x.entries[number].Time)
+		first, last = min(first, x.entry(number).time()), max(last, x.entry(number).time())
 	}
 	var years []int
 	for year := time.Unix(last, 0).Year(); year >= time.Unix(first, 0).Year() && len(years) < 20; year-- {

@@ -11,13 +11,18 @@ import (
 func (x *Index) addRelatives(u *unit, word lexicon.Word, mistyped bool) {
 	if mistyped {
 		for _, spelling := range slips(word.Text) {
-			if meant := lexicon.Define(spelling); meant.Class == lexicon.Known || meant.Class == lexicon.Unknown && x.postings[meant.Term] != nil {
+			if meant := lexicon.Define(spelling); meant.Class == lexicon.Known || meant.Class == lexicon.Unknown && x.postings.has(meant.Term) {
 				u.addWord(meant, typoMatch)
 			}
 		}
 		mistyped = len(u.terms) == 1 && len(word.Term) >= 6
 	}
-	for _, term := range x.startingWith(word.Term[0]) {
+	// A relative that is no slip shares the first four letters.
+	shared := word.Term[:min(len(word.Term), 4)]
+	if mistyped {
+		shared = word.Term[:1]
+	}
+	for term := range x.postings.withPrefix(shared) {
 		short, long := term, word.Term
 		if len(short) > len(long) {
 			short, long = long, short
@@ -29,16 +34,6 @@ func (x *Index) addRelatives(u *unit, word lexicon.Word, mistyped bool) {
 			u.add(term, prefixMatch)
 		}
 	}
-}
-
-func (x *Index) startingWith(first byte) []string {
-	if x.initials == nil {
-		x.initials = new([256][]string)
-		for term := range x.postings {
-			x.initials[term[0]] = append(x.initials[term[0]], term)
-		}
-	}
-	return x.initials[first]
 }
 
 // slips returns the spellings one swap, loss, addition or change of a letter away.

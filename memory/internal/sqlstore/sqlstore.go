@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 
+	fastjson "github.com/go-json-experiment/json"
+
 	"github.com/ctx-lsp/ctx-lsp/internal/db"
 	"github.com/ctx-lsp/ctx-lsp/memory"
 )
@@ -21,9 +23,9 @@ type Store struct {
 
 // Dialect is what differs between the databases.
 type Dialect struct {
-	// IDIsIn is a condition on the column id, whose argument List makes.
-	IDIsIn string
-	List   func(ids []string) any
+	// Get selects id and body by scope and by the IDs that List has made into an argument.
+	Get  string
+	List func(ids []string) any
 	// Changed selects id and body by scope and least revision, in the order of first storing.
 	Changed string
 	// Scrub, if set, runs after a transaction that erased a memory.
@@ -86,7 +88,7 @@ func (t *transaction) Get(scope string, ids ...string) ([]memory.Memory, error) 
 		return nil, nil
 	}
 	dialect := &t.store.dialect
-	found, _, err := t.read(`SELECT id, body FROM memories WHERE scope = ? AND `+dialect.IDIsIn, scope, dialect.List(ids))
+	found, _, err := t.read(make([]memory.Memory, 0, len(ids)), dialect.Get, scope, dialect.List(ids))
 	return found, err
 }
 
@@ -94,7 +96,7 @@ func (t *transaction) Changes(scope string, since int64) (changes memory.Changes
 	if changes.Revision, err = t.revision(scope); err != nil || changes.Revision <= since {
 		return changes, err
 	}
-	changes.Put, changes.Erased, err = t.read(t.store.dialect.Changed, scope, since+1)
+	changes.Put, changes.Erased, err = t.read(nil, t.store.dialect.Changed, scope, since+1)
 	return changes, err
 }
 
@@ -104,7 +106,8 @@ func (t *transaction) revision(scope string) (revision int64, err error) {
 	return revision, err
 }
 
-func (t *transaction) read(query string, args ...any) (found []memory.Memory, erased []string, err error) {
+// read appends to found.
+func (t *transaction) read(found []memory.Memory, query string, args ...any) (_ []memory.Memory, erased []string, err error) {
 	var id string
 	var body sql.RawBytes
 	err = t.tx.Each(query, args, []any{&id, &body}, func() error {
@@ -113,7 +116,7 @@ func (t *transaction) read(query string, args ...any) (found []memory.Memory, er
 			return nil
 		}
 		found = append(found, memory.Memory{})
-		if err := json.Unmarshal(body, &found[len(found)-1]); err != nil {
+		if err := fastjson.Unmarshal(body, &found[len(found)-1]); err != nil {
 			return t.store.tables.Damaged(fmt.Errorf("memory %s: %w", id, err))
 		}
 		return nil
