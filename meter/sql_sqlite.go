@@ -45,5 +45,6 @@ func sqliteAddPlaces(places []place) (string, []any) {
 		object = append(strconv.AppendInt(object, p.block, 10), ',')
 	}
 	object[len(object)-1] = '}'
-	return `INSERT INTO meter_requests SELECT CAST(key AS INTEGER), value FROM json_each(?)`, []any{string(object)}
+	// OR FAIL spares SQLite a journal for undoing the statement; a failure ends the transaction anyway.
+	return `INSERT OR FAIL INTO meter_requests SELECT CAST(key AS INTEGER), value FROM json_each(?)`, []any{string(object)}
 }

@@ -1,10 +1,15 @@
 package agentlog
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"encoding/json"
+
+	"github.com/klauspost/compress/s2"
+)
 
 // bookmarkVersion changes with the saved state of any reader. A bookmark of
 // another version is ignored, and its log read again, which is harmless.
-const bookmarkVersion = 1
+const bookmarkVersion = 2
 
 // bookmark says how far a log has been read.
 type bookmark struct {
@@ -28,6 +33,24 @@ func (b *bookmark) encode() []byte {
 		data = binary.AppendVarint(data, *n)
 	}
 	return append(data, b.state...)
+}
+
+// saveState compresses, because SQLite spends a page of its own on a row of over 1,000 bytes.
+func saveState(p parser) []byte {
+	state, _ := json.Marshal(p) // Should it fail, the log is read afresh next time.
+	return s2.EncodeBetter(nil, state)
+}
+
+func loadState(data []byte, p parser) error {
+	const maxState = 1 << 20
+	if size, err := s2.DecodedLen(data); err != nil || size > maxState {
+		return s2.ErrCorrupt
+	}
+	state, err := s2.Decode(nil, data)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(state, p)
 }
 
 // decodeBookmark returns the zero bookmark for anything that it cannot use.

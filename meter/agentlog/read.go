@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -99,7 +98,7 @@ func (l *logReader) readFile(ctx context.Context, r *reading) error {
 		return err
 	}
 	kind := filepath.Ext(r.file.path)
-	if r.mark.offset > 0 && (kind != ".jsonl" || tailSum(file, r.mark.offset) != r.mark.tailSum || json.Unmarshal(r.mark.state, p) != nil) {
+	if r.mark.offset > 0 && (kind != ".jsonl" || tailSum(file, r.mark.offset) != r.mark.tailSum || loadState(r.mark.state, p) != nil) {
 		r.mark.offset = 0
 		p, _ = newParser(r.file)
 	}
@@ -130,7 +129,7 @@ func (l *logReader) readFile(ctx context.Context, r *reading) error {
 	}
 	err = l.readLines(ctx, io.NewSectionReader(file, r.mark.offset, r.file.size-r.mark.offset), p, &r.mark)
 	r.mark.tailSum = tailSum(file, r.mark.offset)
-	r.mark.state, _ = json.Marshal(p) // Should it fail, the log is read afresh next time.
+	r.mark.state = saveState(p)
 	return err
 }
 

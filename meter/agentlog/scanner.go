@@ -64,6 +64,9 @@ func (m *members) next() bool {
 	if s.at == m.valueAt {
 		s.skip()
 	}
+	if m.closer == '}' && m.nextCompact() {
+		return true
+	}
 	switch c := s.peek(); {
 	case c == m.closer:
 		s.at++
@@ -91,6 +94,28 @@ func (m *members) next() bool {
 	return true
 }
 
+// nextCompact takes a key as programs write it: short, plain and with no space around it.
+func (m *members) nextCompact() bool {
+	const window = 40
+	s := m.s
+	if len(s.data)-s.at < window {
+		return false
+	}
+	text, start := (*[window]byte)(s.data[s.at:]), 1
+	if m.valueAt > 0 {
+		if start = 2; text[0] != ',' {
+			return false
+		}
+	}
+	end := start + indexQuoteNear((*[nearBytes]byte)(text[start:]))
+	if text[start-1] != '"' || end < start || text[end-1] == '\\' || text[end+1] != ':' || text[end+2] <= ' ' {
+		return false
+	}
+	s.at += end + 2
+	m.key, m.valueAt = text[start:end], s.at
+	return true
+}
+
 // rawString returns a string as it is written, escapes and all.
 func (s *scanner) rawString() []byte {
 	if s.peek() != '"' {
@@ -98,7 +123,7 @@ func (s *scanner) rawString() []byte {
 		return nil
 	}
 	data, start := s.data, s.at+1
-	for at, quote := start, indexQuote(data[start:]); quote >= 0; quote = bytes.IndexByte(data[at:], '"') {
+	for at, quote := start, bytes.IndexByte(data[start:], '"'); quote >= 0; quote = bytes.IndexByte(data[at:], '"') {
 		at += quote
 		before := at - 1
 		for data[before] == '\\' {
@@ -114,18 +139,16 @@ func (s *scanner) rawString() []byte {
 	return nil
 }
 
-// indexQuote tries the first bytes a word at a time: most strings are keys, which end before a vector search would pay off.
-func indexQuote(data []byte) int {
+// nearBytes are tried a word at a time: a key ends before a vector search would pay off.
+const nearBytes = 32
+
+func indexQuoteNear(data *[nearBytes]byte) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	at := 0
-	for ; at < 24 && at+8 <= len(data); at += 8 {
+	for at := 0; at < nearBytes; at += 8 {
 		word := binary.LittleEndian.Uint64(data[at:]) ^ ones*'"'
 		if zeros := (word - ones) &^ word & highs; zeros != 0 {
 			return at + bits.TrailingZeros64(zeros)/8
 		}
-	}
-	if rest := bytes.IndexByte(data[at:], '"'); rest >= 0 {
-		return at + rest
 	}
 	return -1
 }

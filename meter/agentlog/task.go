@@ -91,8 +91,8 @@ func classifyCommand(command []byte) task {
 	var words [2][]byte
 	count, start, filtering := 0, 0, false
 	for i := 0; i <= len(command); i++ {
-		for (count == len(words) || filtering) && i < len(command) && !mayEndStep[command[i]] {
-			i++
+		if count == len(words) || filtering {
+			i += stepLen(command[i:])
 		}
 		c := byte(';')
 		if i < len(command) {
@@ -119,6 +119,16 @@ func classifyCommand(command []byte) task {
 		}
 	}
 	return best
+}
+
+// stepLen returns how much of a command is sure to belong to the step under way.
+func stepLen(command []byte) int {
+	for i, c := range command {
+		if mayEndStep[c] {
+			return i
+		}
+	}
+	return len(command)
 }
 
 var mayEndStep = [256]bool{';': true, '&': true, '|': true, '\\': true}
