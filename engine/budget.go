@@ -45,7 +45,7 @@ func (e *Engine) BudgetStatus(ctx context.Context, request BudgetRequest) (*Budg
 	if request.Session != "" {
 		since = time.Time{} // It may have begun on any day.
 	}
-	logs, err := e.importLogs(ctx, m, agentLogs(), since)
+	logs, err := catchUp(ctx, m, since)
 	if err != nil {
 		return nil, err
 	}
@@ -112,6 +112,7 @@ type BudgetChange struct {
 	BudgetResult
 }
 
+// String says what was changed.
 func (c *BudgetChange) String() string { return c.Change }
 
 // BudgetSet writes a limit into the user's settings, keeping the rest of the file.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -53,7 +54,10 @@ func (e *Engine) StatusLine(ctx context.Context, request StatusLineRequest) (*Bu
 	}
 	readCtx, cancel := context.WithTimeout(ctx, catchUpTime)
 	defer cancel()
-	current := e.ImportTranscript(readCtx, "claude", request.TranscriptPath) == nil && e.sweepToday(readCtx, m)
+	readErr := e.ImportTranscript(readCtx, "claude", request.TranscriptPath)
+	if readErr == nil {
+		readErr = e.sweepToday(readCtx, m)
+	}
 	status, err := m.Status(ctx, request.SessionID)
 	if err != nil {
 		return nil, err
@@ -68,32 +72,34 @@ func (e *Engine) StatusLine(ctx context.Context, request StatusLineRequest) (*Bu
 	words = request.ContextWindow.appendTo(words, "context", "")
 	words = request.RateLimits.FiveHour.appendTo(words, "5h", "15:04")
 	words = request.RateLimits.SevenDay.appendTo(words, "7d", "Mon")
-	if !current {
+	if errors.Is(readErr, context.DeadlineExceeded) {
 		words = append(words, "catching up")
+	} else if readErr != nil {
+		words = append(words, "newest usage missing")
 	}
 	return &BudgetResult{Status: status, Text: strings.Join(words, separator)}, nil
 }
 
 // sweepToday reads the logs that changed today, unless another process is doing so or
-// just has. The lock file's time says when the next sweep is due. It reports false if it was cut short.
-func (e *Engine) sweepToday(ctx context.Context, m *meter.Meter) bool {
+// just has. The lock file's time says when the next sweep is due.
+func (e *Engine) sweepToday(ctx context.Context, m *meter.Meter) error {
 	path := filepath.Join(e.dirs.Cache, "usage-sweep.lock")
 	began := time.Now()
 	if info, err := os.Stat(path); err != nil {
 		_ = os.MkdirAll(e.dirs.Cache, 0o700) // Without the lock, a sweep is only wasteful.
 	} else if rest := info.ModTime().Sub(began); rest > 0 && rest <= restFactor*catchUpTime {
-		return true
+		return nil
 	}
 	lock := flock.New(path)
 	defer lock.Close()
 	if locked, err := lock.TryLock(); err == nil && !locked {
-		return true
+		return nil
 	}
-	logs, err := e.importLogs(ctx, m, agentLogs(), startOfToday())
+	logs, err := importLogs(ctx, m, agentLogs(), startOfToday())
 	if took := time.Since(began); err == nil && logs.Changed == 0 && took > cheapSweep {
 		_ = os.Chtimes(path, time.Time{}, time.Now().Add(restFactor*min(took, catchUpTime)))
 	}
-	return err == nil
+	return err
 }
 
 func (g Gauge) appendTo(words []string, name, resetLayout string) []string {

@@ -8,13 +8,13 @@
 package engine
 
 import (
-	"database/sql"
 	"errors"
 	"slices"
 	"sync"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/internal/config"
+	"github.com/ctx-lsp/ctx-lsp/internal/db"
 	"github.com/ctx-lsp/ctx-lsp/internal/project"
 	"github.com/ctx-lsp/ctx-lsp/memory"
 )
@@ -45,7 +45,7 @@ type Engine struct {
 
 	// Agents.
 	buffers editorBuffers
-	uses    lazy[*sql.DB]
+	uses    lazy[*db.File]
 
 	mu      sync.Mutex // guards closers
 	closers []func() error

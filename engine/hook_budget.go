@@ -32,7 +32,7 @@ func (e *Engine) checkBudget(ctx context.Context, event agentio.Event) (reply ag
 	// What is already in the ledger decides, if the newest usage cannot be added in time.
 	_, importErr := inTime(ctx, importPatience, func(ctx context.Context) (bool, error) {
 		err := e.ImportTranscript(ctx, event.Agent, event.Transcript)
-		return event.Moment == agentio.Prompted && e.sweepToday(ctx, m), err
+		return event.Moment == agentio.Prompted && e.sweepToday(ctx, m) == nil, err
 	})
 	if event.Moment != agentio.TurnEnded {
 		err = m.Admit(ctx, meter.Labels{Session: event.Session, Agent: event.Agent, Model: event.Model})

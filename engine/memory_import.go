@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 	"github.com/ctx-lsp/ctx-lsp/memory"
@@ -37,7 +36,7 @@ func (e *Engine) ImportMemories(ctx context.Context, path string) (*ImportResult
 		return nil, err
 	}
 	if !info.IsDir() && !textfile.IsMarkdown(path) {
-		content, err := readUpTo(path, MaxImportSize)
+		content, err := textfile.ReadNamed(path, MaxImportSize)
 		if err != nil {
 			return nil, err
 		}
@@ -59,7 +58,7 @@ func (e *Engine) ImportMemories(ctx context.Context, path string) (*ImportResult
 
 // ImportMemoryLines reads JSON lines. The name is for errors.
 func (e *Engine) ImportMemoryLines(ctx context.Context, name string, content []byte) (*ImportResult, error) {
-	memories, err := memory.ReadLines(strings.NewReader(textfile.Decode(content)))
+	memories, err := memory.ReadLines(bytes.NewReader(content))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; nothing was imported", name, err)
 	}
@@ -103,26 +102,13 @@ func (e *Engine) readDocuments(start string) (documents []memory.Document, err e
 		case len(documents) == maxImportedFiles:
 			return fmt.Errorf("%s holds more than %d Markdown files; name the folder of the decision records", start, maxImportedFiles)
 		}
-		content, err := readUpTo(path, maxDocumentSize)
+		content, err := textfile.ReadNamed(path, maxDocumentSize)
 		name, outside := e.Rel(path)
 		if outside != nil {
 			name = filepath.Base(filepath.Dir(path)) + "/" + entry.Name()
 		}
-		documents = append(documents, memory.Document{Path: name, Content: []byte(textfile.Decode(content)), Named: path == start})
+		documents = append(documents, memory.Document{Path: name, Content: content, Named: path == start})
 		return err
 	})
 	return documents, err
-}
-
-func readUpTo(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	var content bytes.Buffer
-	if size, err := content.ReadFrom(io.LimitReader(file, limit+1)); err != nil || size <= limit {
-		return content.Bytes(), err
-	}
-	return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
 }

@@ -2,12 +2,10 @@ package engine
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -78,14 +76,15 @@ type MemoryUse struct {
 	UnusedTokens int64   `json:"unused_tokens"`
 }
 
+// String says it in a sentence.
 func (u *MemoryUse) String() string {
 	return fmt.Sprintf("Agents were given a memory %s; %.0f%% left no trace in a reply or an edit (%s tokens).",
 		plural.Of(int(u.Given), "time"), 100*u.UnusedShare, meter.FormatTokens(u.UnusedTokens))
 }
 
-func (e *Engine) useLog(ctx context.Context) (*sql.DB, error) {
-	return e.uses.get(func() (*sql.DB, error) {
-		database, err := db.Open(ctx, filepath.Join(e.dirs.Data, db.FileName), db.Schema{Component: "memory_use", Migrations: []string{
+func (e *Engine) useLog(ctx context.Context) (*db.File, error) {
+	return e.uses.get(func() (*db.File, error) {
+		database, err := db.Open(ctx, e.localDatabase(), db.Schema{Component: "memory_use", Migrations: []string{
 			`CREATE TABLE memory_use (time INTEGER NOT NULL, project TEXT NOT NULL, session TEXT NOT NULL,
 				given INTEGER NOT NULL, unused INTEGER NOT NULL, unused_tokens INTEGER NOT NULL)`,
 		}})
@@ -113,8 +112,8 @@ func (e *Engine) settleUse(ctx context.Context, sessionID string, given []sessio
 	}
 	log, err := e.useLog(ctx)
 	if err == nil {
-		_, err = log.ExecContext(ctx, `INSERT INTO memory_use VALUES (?, ?, ?, ?, ?, ?)`,
-			time.Now().Unix(), ProjectLabel(e.Root()), sessionID, use.Given, use.Unused, use.UnusedTokens)
+		row := []any{time.Now().Unix(), e.label(), sessionID, use.Given, use.Unused, use.UnusedTokens}
+		err = log.Transact(ctx, db.Write, func(tx db.Tx) error { return tx.Exec(`INSERT INTO memory_use VALUES (?, ?, ?, ?, ?, ?)`, row...) })
 	}
 	return errors.Join(bankErr, err)
 }
@@ -122,7 +121,7 @@ func (e *Engine) settleUse(ctx context.Context, sessionID string, given []sessio
 // memoryUse returns nil if nothing was given, or the filter asks for what is not recorded.
 func (e *Engine) memoryUse(ctx context.Context, filter meter.Filter) *MemoryUse {
 	where := filter.Where
-	_, noDatabase := os.Stat(filepath.Join(e.dirs.Data, db.FileName))
+	_, noDatabase := os.Stat(e.localDatabase())
 	if noDatabase != nil || where != (meter.Labels{Project: where.Project, Session: where.Session}) {
 		return nil
 	}
@@ -133,9 +132,10 @@ func (e *Engine) memoryUse(ctx context.Context, filter meter.Filter) *MemoryUse 
 	var use MemoryUse
 	log, err := e.useLog(ctx)
 	if err == nil {
-		err = log.QueryRowContext(ctx, `SELECT coalesce(sum(given), 0), coalesce(sum(unused), 0), coalesce(sum(unused_tokens), 0)
-			FROM memory_use WHERE time >= ? AND time < ? AND ? IN ('', project) AND ? IN ('', session)`,
-			filter.Since.Unix(), until, where.Project, where.Session).Scan(&use.Given, &use.Unused, &use.UnusedTokens)
+		const query = `SELECT coalesce(sum(given), 0), coalesce(sum(unused), 0), coalesce(sum(unused_tokens), 0)
+			FROM memory_use WHERE time >= ? AND time < ? AND ? IN ('', project) AND ? IN ('', session)`
+		args, sums := []any{filter.Since.Unix(), until, where.Project, where.Session}, []any{&use.Given, &use.Unused, &use.UnusedTokens}
+		err = log.Transact(ctx, db.Read, func(tx db.Tx) error { return tx.Each(query, args, sums, func() error { return nil }) })
 	}
 	if err != nil || use.Given == 0 {
 		return nil // A report on spending is worth having without it.

@@ -15,6 +15,7 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/internal/atomicfile"
 	"github.com/ctx-lsp/ctx-lsp/internal/db"
 	"github.com/ctx-lsp/ctx-lsp/internal/db/pg"
+	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 	"github.com/ctx-lsp/ctx-lsp/memory"
 	"github.com/ctx-lsp/ctx-lsp/memory/postgres"
 	"github.com/ctx-lsp/ctx-lsp/memory/sqlite"
@@ -121,11 +122,11 @@ func (s memoryStore) forgetOriginals(ctx context.Context, id string, identities 
 // account names, such as root or ubuntu, repeat within a team.
 func memberID(path string) (string, error) {
 	read := func() (string, error) {
-		text, err := os.ReadFile(path)
+		text, err := textfile.Read(path, 1<<10)
 		if errors.Is(err, fs.ErrNotExist) {
 			err = nil
 		}
-		return strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff")), err
+		return strings.TrimSpace(text), err
 	}
 	if id, err := read(); id != "" || err != nil {
 		return id, err

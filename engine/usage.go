@@ -53,7 +53,7 @@ func (e *Engine) Usage(ctx context.Context, request UsageRequest) (*UsageResult,
 		return nil, err
 	}
 	result := &UsageResult{PricesDate: meter.PricesDate()}
-	if result.Logs, err = e.importLogs(ctx, m, agentLogs(), time.Time{}); err != nil {
+	if result.Logs, err = catchUp(ctx, m, time.Time{}); err != nil {
 		return nil, err
 	}
 	e.sendAlerts(ctx, m, "")
@@ -139,7 +139,7 @@ func (e *Engine) usageFilter(r UsageRequest) (filter meter.Filter, err error) {
 		Project: r.Project, Person: r.Person, Session: r.Session, Feature: r.Feature, Task: r.Task, Agent: r.Agent, Model: r.Model,
 	}
 	if r.Project == "." {
-		filter.Where.Project = ProjectLabel(e.Root())
+		filter.Where.Project = e.label()
 	}
 	if len(r.By) == 0 {
 		r.By = []string{"day"}

@@ -78,12 +78,16 @@ func agentLogs() []agentlog.Location {
 	return agentlog.Locations(home, os.Getenv)
 }
 
-// importLogs warns of a ledger that cannot be written, as what it holds can still be reported.
-func (e *Engine) importLogs(ctx context.Context, m *meter.Meter, locations []agentlog.Location, since time.Time) (agentlog.Summary, error) {
-	summary, err := agentlog.Import(ctx, m, agentlog.Options{Locations: locations, ChangedSince: since, ProjectOf: ProjectLabel})
+func importLogs(ctx context.Context, m *meter.Meter, locations []agentlog.Location, since time.Time) (agentlog.Summary, error) {
+	return agentlog.Import(ctx, m, agentlog.Options{Locations: locations, ChangedSince: since, ProjectOf: ProjectLabel})
+}
+
+// catchUp takes a ledger that cannot be written for one more problem, as what it holds can still be reported.
+func catchUp(ctx context.Context, m *meter.Meter, since time.Time) (agentlog.Summary, error) {
+	summary, err := importLogs(ctx, m, agentLogs(), since)
 	if err != nil && ctx.Err() == nil {
-		problem := fmt.Sprintf("the newest usage is missing: %v", err)
-		summary.Problems = append(summary.Problems, problem)
+		// First, since reports show only a few.
+		summary.Problems = slices.Insert(summary.Problems, 0, fmt.Sprintf("the newest usage is missing: %v", err))
 		return summary, nil
 	}
 	return summary, err
@@ -104,7 +108,7 @@ func (e *Engine) ImportTranscript(ctx context.Context, agent, path string) error
 	if agent == "claude" {
 		locations = append(locations, agentlog.Location{Agent: agent, Path: filepath.Join(base, "subagents")})
 	}
-	_, err = agentlog.Import(ctx, m, agentlog.Options{Locations: locations, ProjectOf: ProjectLabel})
+	_, err = importLogs(ctx, m, locations, time.Time{})
 	return err
 }
 

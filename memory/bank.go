@@ -46,6 +46,8 @@ type Bank struct {
 	unsaved int              // changes since the stored snapshot of the index
 	globals map[string]bool
 	shared  sharedFolder
+	// unsavedMoves are in index, and in what load returns, although a busy or read-only store did not take them.
+	unsavedMoves moves
 }
 
 // New returns the bank of a project in store.
@@ -97,8 +99,8 @@ func (b *Bank) update(ctx context.Context, write func(Writer) error) error {
 }
 
 // bookkeep is update for what a reader notes on the side, and can do without.
-func (b *Bank) bookkeep(ctx context.Context, write func(Writer) error) {
-	_ = b.store.TryUpdate(ctx, b.refreshed(write)) // A busy or read-only store still answers.
+func (b *Bank) bookkeep(ctx context.Context, write func(Writer) error) (saved bool) {
+	return b.store.TryUpdate(ctx, b.refreshed(write)) == nil
 }
 
 // refreshed takes the lock once the transaction has begun, so that readers do
@@ -131,6 +133,7 @@ func (b *Bank) load(reader Reader, ids ...string) ([]Memory, error) {
 	memories := make([]Memory, 0, len(ids))
 	for _, id := range ids {
 		if m, ok := b.shared.overlay(id, *cmp.Or(found[id], &unstored)); ok {
+			b.unsavedMoves.apply(m)
 			memories = append(memories, m)
 		}
 	}

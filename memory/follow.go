@@ -24,6 +24,7 @@ const (
 
 // viewAnchored is view, after following the anchors to where their code is now.
 func (b *Bank) viewAnchored(ctx context.Context, read func(Reader) error) error {
+	b.dropUnsavedMoves()
 	var watched []string
 	err := b.view(ctx, func(reader Reader) error {
 		if b.options.Code != nil && len(b.index.WithKey(anchoredKey, classActive|classProposed)) > 0 {
@@ -67,7 +68,7 @@ func (b *Bank) follow(ctx context.Context, watched []string) error {
 		memories, err = b.load(reader, slices.Compact(ids)...)
 		return err
 	})
-	moved := map[string]Anchor{} // by memory and watch key
+	moved := moves{}
 	var ids []string
 	for _, m := range memories {
 		for _, anchor := range m.Anchors {
@@ -79,21 +80,46 @@ func (b *Bank) follow(ctx context.Context, watched []string) error {
 	if err != nil || len(ids) == 0 {
 		return err
 	}
-	b.bookkeep(ctx, func(writer Writer) error {
-		current, err := b.load(writer, slices.Compact(ids)...)
+	ids = slices.Compact(ids)
+	saved := b.bookkeep(ctx, func(writer Writer) error {
+		current, err := b.load(writer, ids...)
 		if err != nil {
 			return err
 		}
 		for _, m := range current {
-			for i, anchor := range m.Anchors {
-				if now, ok := moved[m.ID+anchor.watchKey()]; ok {
-					m.Anchors[i] = now
-				}
-			}
+			moved.apply(m)
 		}
 		return b.save(writer, current...)
 	})
-	return nil
+	if saved {
+		return nil
+	}
+	return b.view(ctx, func(reader Reader) error {
+		b.unsavedMoves = moved
+		current, err := b.load(reader, ids...)
+		b.index.Put(documents(current)...)
+		return err
+	})
+}
+
+// moves holds anchors as they are now, by their memory's ID and their former watch key.
+type moves map[string]Anchor
+
+func (moved moves) apply(m Memory) {
+	for i, anchor := range m.Anchors {
+		if now, ok := moved[m.ID+anchor.watchKey()]; ok {
+			m.Anchors[i] = now
+		}
+	}
+}
+
+// dropUnsavedMoves returns to what the store says, so that the moves are found, and tried, again.
+func (b *Bank) dropUnsavedMoves() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.unsavedMoves != nil {
+		b.index, b.unsavedMoves = nil, nil
+	}
 }
 
 // follow returns anchor as it stands in the code now. No state is final: the

@@ -154,7 +154,7 @@ func (b *Bank) saveSnapshot(ctx context.Context) {
 	b.mu.Lock()
 	b.unsaved = 0
 	var current []byte
-	if b.index != nil && len(b.globals) == 0 && len(b.shared.files) == 0 {
+	if b.index != nil && len(b.globals) == 0 && len(b.shared.files) == 0 && b.unsavedMoves == nil {
 		current = b.index.Encode(b.seen[b.project])
 	}
 	revision := b.seen[b.project]

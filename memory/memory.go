@@ -163,6 +163,7 @@ type NotFoundError struct {
 	Candidates []string
 }
 
+// Error lists the candidates, if there are any.
 func (e *NotFoundError) Error() string {
 	if len(e.Candidates) > 0 {
 		return fmt.Sprintf("several memories start with %q: %s", e.ID, strings.Join(e.Candidates, ", "))
@@ -173,6 +174,7 @@ func (e *NotFoundError) Error() string {
 // InputError reports something that cannot be stored or done as it was given.
 type InputError struct{ Problem string }
 
+// Error returns the problem.
 func (e *InputError) Error() string { return e.Problem }
 
 func invalid(format string, args ...any) error {

@@ -10,8 +10,7 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/memory/internal/speech"
 )
 
-// MaxRelevant is the most that [Bank.Relevant] returns.
-const MaxRelevant = 5
+const maxRelevant = 5
 
 // What it takes of [search.Hit.Fit] to enter a prompt.
 const (
@@ -21,23 +20,23 @@ const (
 	minShareOfBest = 0.92
 )
 
-// Relevant returns the few active memories that belong in a prompt: those
+// Relevant returns up to five active memories that belong in a prompt: those
 // about the task, then those about the code that the prompt shows, which is
 // given best first. It returns none when none fits, and never calls an [Embedder].
 func (b *Bank) Relevant(ctx context.Context, task string, shown ...Symbol) ([]Memory, error) {
 	var memories []Memory
 	err := b.viewAnchored(ctx, func(reader Reader) (err error) {
-		query := search.Query{Text: speech.Clip(task, maxQueryBytes), Mask: classActive, Limit: 4 * MaxRelevant, Now: b.options.Now(), Alone: true}
+		query := search.Query{Text: speech.Clip(task, maxQueryBytes), Mask: classActive, Limit: 4 * maxRelevant, Now: b.options.Now(), Alone: true}
 		ids := fitting(b.index.Search(query))
 		for _, id := range b.anchoredTo(shown, false) {
 			ids = appendNew(ids, id)
 		}
-		memories, err = b.load(reader, ids[:min(len(ids), 2*MaxRelevant)]...)
+		memories, err = b.load(reader, ids[:min(len(ids), 2*maxRelevant)]...)
 		return err
 	})
 	// Those that may be out of date, or that never help, give way to the others.
 	slices.SortStableFunc(memories, func(a, b Memory) int { return cmp.Compare(reviewRank(a), reviewRank(b)) })
-	return memories[:min(len(memories), MaxRelevant)], err
+	return memories[:min(len(memories), maxRelevant)], err
 }
 
 func reviewRank(m Memory) int {

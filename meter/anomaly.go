@@ -86,7 +86,7 @@ func diagnose(t, usual *Totals, retries int64) []Anomaly {
 	}
 	if prompt >= swollenPrompt || (prompt >= largePrompt && usual.counted > 0 && prompt >= 2*usual.MeanPrompt()) {
 		detail := ""
-		if part, known := t.LargestPart(); known {
+		if part, known := t.largestPart(); known {
 			detail = fmt.Sprintf(", %.0f%% of it %v", 100*t.Share(part), part)
 		}
 		note("swollen_context", "Compact it, or start a new session.",

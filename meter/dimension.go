@@ -19,8 +19,7 @@ type Dimension struct {
 	takesFolded bool
 }
 
-// Dimensions returns the built-in dimensions.
-func Dimensions() []Dimension {
+func builtInDimensions() []Dimension {
 	period := func(name string, format func(time.Time) string) Dimension {
 		return Dimension{Name: name, IsPeriod: true, Of: func(r *Record) string { return format(r.Time) }}
 	}
@@ -52,14 +51,15 @@ func Dimensions() []Dimension {
 	return all
 }
 
-// By returns built-in dimensions by name.
+// By returns built-in dimensions by name: day, week, month, project, person,
+// session, feature, task, agent, model, downgraded_from and outcome.
 func By(names ...string) ([]Dimension, error) { return ByWith(nil, names...) }
 
 // ByWith is [By] with more dimensions to choose from, which replace built-in ones of the same name.
 func ByWith(more []Dimension, names ...string) ([]Dimension, error) {
 	known := map[string]Dimension{}
 	var list []string
-	for _, d := range append(Dimensions(), more...) {
+	for _, d := range append(builtInDimensions(), more...) {
 		known[strings.ToLower(d.Name)] = d
 		list = append(list, d.Name)
 	}

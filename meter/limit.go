@@ -77,6 +77,7 @@ func leastSet[T ~int64](a, b T) T {
 	return min(a, b)
 }
 
+// String words the limit for people, such as "500k tokens".
 func (l Limit) String() string {
 	switch {
 	case l.Tokens > 0 && l.Money > 0:

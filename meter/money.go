@@ -14,30 +14,41 @@ type Money int64
 // Dollar is one US dollar.
 const Dollar Money = 1_000_000_000
 
-// Dollars converts from a number of dollars.
-func Dollars(amount float64) Money { return Money(math.Round(amount * float64(Dollar))) }
+// maxDollars is about the most that Money holds.
+const maxDollars = 9e9
+
+// Dollars converts from a number of dollars, up to nine billion either way.
+func Dollars(amount float64) Money {
+	if math.IsNaN(amount) {
+		return 0
+	}
+	return Money(math.Round(min(max(amount, -maxDollars), maxDollars) * float64(Dollar)))
+}
 
 // Decimal returns the exact number of dollars, with no sign of currency.
 func (m Money) Decimal() string {
 	if m < 0 {
-		return "-" + (-m).Decimal()
+		return "-" + m.magnitude().Decimal()
 	}
 	fraction := strings.TrimRight(fmt.Sprintf(".%09d", int64(m%Dollar)), ".0")
 	return strconv.FormatInt(int64(m/Dollar), 10) + fraction
 }
+
+// magnitude is for a negative amount. The least one has no opposite.
+func (m Money) magnitude() Money { return -max(m, -math.MaxInt64) }
 
 // String rounds to cents, but never shows a small amount as nothing.
 func (m Money) String() string {
 	const cent = Dollar / 100
 	switch {
 	case m < 0:
-		return "-" + (-m).String()
+		return "-" + m.magnitude().String()
 	case m > 0 && m < cent/100:
 		return "<$0.0001"
 	case m > 0 && m < cent:
 		return fmt.Sprintf("$%.4f", float64(m)/float64(Dollar))
 	}
-	cents := int64((m + cent/2) / cent)
+	cents := int64(m/cent + m%cent/(cent/2))
 	return fmt.Sprintf("$%d.%02d", cents/100, cents%100)
 }
 

@@ -101,6 +101,7 @@ const (
 	Measured
 )
 
+// String returns unknown, estimated or measured.
 func (b Basis) String() string {
 	return [...]string{"unknown", "estimated", "measured"}[min(b, Measured)]
 }
@@ -125,6 +126,7 @@ const (
 	partCount
 )
 
+// String returns the name that reports use.
 func (p Part) String() string {
 	return [...]string{"system", "memory", "code", "user", "history", "tools"}[p]
 }

@@ -34,6 +34,7 @@ type OverBudget struct {
 	Needed Spend
 }
 
+// Error says how the budget stands.
 func (e *OverBudget) Error() string {
 	if e.Level == LevelOver {
 		return fmt.Sprintf("the %s budget is used up (%v)", e.Scope, e.Standing)
@@ -57,6 +58,7 @@ type Unpriced struct {
 	Scope Scope
 }
 
+// Error names the model and the budget.
 func (e *Unpriced) Error() string {
 	return fmt.Sprintf("the %s budget is in money, but model %q has no price; give it one (zero if it is free)", e.Scope, e.Model)
 }

@@ -21,7 +21,7 @@ CREATE TABLE meter_entries (
 // OpenSQLite opens the ledger in a SQLite file, creating it if need be.
 // Any number of processes may share the file.
 func OpenSQLite(ctx context.Context, path string) (Ledger, error) {
-	file, err := db.OpenFile(ctx, path, db.Schema{Component: "meter", Migrations: []string{sqliteVersion1}})
+	file, err := db.Open(ctx, path, db.Schema{Component: "meter", Migrations: []string{sqliteVersion1}})
 	if err != nil {
 		return nil, err
 	}

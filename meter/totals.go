@@ -42,8 +42,8 @@ func (t *Totals) Share(part Part) float64 {
 	return ratio(t.Split[part].Tokens, whole)
 }
 
-// LargestPart returns the part that most of the input went to, if any split is known.
-func (t *Totals) LargestPart() (largest Part, known bool) {
+// largestPart returns the part that most of the input went to, if any split is known.
+func (t *Totals) largestPart() (largest Part, known bool) {
 	for part, figure := range t.Split {
 		if figure.Tokens > t.Split[largest].Tokens {
 			largest = Part(part)

@@ -2,12 +2,16 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"syscall"
 	"testing"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/clitest"
+	"github.com/ctx-lsp/ctx-lsp/memory"
+	"github.com/ctx-lsp/ctx-lsp/memory/sqlite"
 )
 
 // isolated reports whether the test has mounts of its own and no network.
@@ -45,7 +49,7 @@ func TestAFullOrReadOnlyDiskLosesNothing(t *testing.T) {
 	p := clitest.New(t, shop)
 	check(t, syscall.Mount("tmpfs", p.Home, "tmpfs", 0, "size=1m"))
 	t.Cleanup(func() { check(t, syscall.Unmount(p.Home, 0)) })
-	p.OK("remember", "The rate includes tax.")
+	p.OK("remember", "--about", "rate", "The rate includes tax.")
 	p.OK("budget", "set", "daily", "2M")
 	p.Write(transcript, reply(1))
 	p.OK("usage")
@@ -55,24 +59,81 @@ func TestAFullOrReadOnlyDiskLosesNothing(t *testing.T) {
 		t.Fatalf("filling the disk: %v", err)
 	}
 	wantFailure(t, p.Run("remember", "Refunds take a week."), "is full", "free some space")
-	wantFailure(t, p.Run("usage"), "is full")
+	wantReadable(t, p, "is full")
 	wantFailure(t, p.Run("budget", "set", "daily", "3M"), "no space left")
 	wantFailure(t, p.Run("index"), "no space left", "XDG_CACHE_HOME")
-	clitest.Contains(t, p.OK("context", "rate"), "def rate():")
 	check(t, os.Remove(p.Path("~/filler")))
 	wantMemories(t, memories(p), "The rate includes tax.")
 
 	check(t, syscall.Mount("", p.Home, "", syscall.MS_REMOUNT|syscall.MS_RDONLY, ""))
 	wantFailure(t, p.Run("remember", "Refunds take a week."), "cannot write", "writable")
-	clitest.Contains(t, p.OK("context", "rate"), "def rate():")
-	clitest.Contains(t, p.OK("recall", "rate"), "The rate includes tax.")
-	clitest.Contains(t, p.OK("usage"), "the newest usage is missing")
+	wantReadable(t, p, "cannot write")
+	p.Write("tax.py", "")
+	clitest.Contains(t, p.OK("memory", "list", "--review"), `"rate" was deleted`)
 
 	check(t, syscall.Mount("", p.Home, "", syscall.MS_REMOUNT, ""))
 	wantMemories(t, memories(p), "The rate includes tax.")
 	clitest.Contains(t, p.OK("budget"), "of 2M")
 	if got := usage(t, p).Requests; got != 2 {
 		t.Errorf("counted %d requests, want 2", got)
+	}
+}
+
+// wantReadable requires all that was stored, and a word on why the newest request is not.
+func wantReadable(t *testing.T, p *clitest.Project, cause string) {
+	t.Helper()
+	clitest.Contains(t, p.OK("context", "rate"), "def rate():", "The rate includes tax.")
+	clitest.Contains(t, p.OK("recall", "rate"), "The rate includes tax.")
+	wantMemories(t, memories(p), "The rate includes tax.")
+	clitest.Contains(t, p.OK("usage"), "the newest usage is missing", cause)
+	clitest.Contains(t, p.OK("statusline"), "newest usage missing")
+	if got := usage(t, p).Requests; got != 1 {
+		t.Errorf("counted %d requests, want 1", got)
+	}
+}
+
+func TestAServerOutlastsAFullDisk(t *testing.T) {
+	if !isolated(t) {
+		return
+	}
+	dir, ctx := t.TempDir(), t.Context()
+	open := func(path string) *memory.Bank {
+		store, err := sqlite.Open(ctx, path)
+		check(t, err)
+		t.Cleanup(func() { store.Close() })
+		return memory.New(store, memory.Options{})
+	}
+	write := func(bank *memory.Bank, text string) error {
+		_, err := bank.Write(ctx, memory.Person, memory.Entry{Text: text})
+		return err
+	}
+	wantCount := func(bank *memory.Bank, want int) {
+		t.Helper()
+		if all, err := bank.List(ctx); len(all) != want || err != nil {
+			t.Errorf("listed %d memories, want %d: %v", len(all), want, err)
+		}
+	}
+	check(t, syscall.Mount("tmpfs", dir, "tmpfs", 0, "size=1m"))
+	t.Cleanup(func() { check(t, syscall.Unmount(dir, 0)) })
+	// The copy is as a killed process leaves it: the memory is only in the log.
+	original, filler := filepath.Join(t.TempDir(), "db"), filepath.Join(dir, "filler")
+	check(t, write(open(original), "The rate includes tax."))
+	for _, name := range []string{"db", "db-wal"} {
+		data, err := os.ReadFile(filepath.Join(filepath.Dir(original), name))
+		check(t, errors.Join(err, os.WriteFile(filepath.Join(dir, name), data, 0o600)))
+	}
+	if err := os.WriteFile(filler, make([]byte, 1<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
+		t.Fatalf("filling the disk: %v", err)
+	}
+	banks := map[*memory.Bank]int{open(filepath.Join(dir, "db")): 1, open(filepath.Join(dir, "new")): 0}
+	for bank, count := range banks {
+		wantCount(bank, count)
+		clitest.Contains(t, fmt.Sprint(write(bank, "Refunds take a week.")), "is full")
+	}
+	check(t, os.Remove(filler))
+	for bank, count := range banks {
+		check(t, write(bank, "Refunds take a week."))
+		wantCount(bank, count+1)
 	}
 }
 

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ctx-lsp/ctx-lsp/engine"
+	"github.com/ctx-lsp/ctx-lsp/internal/jsonlines"
 	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 )
 
@@ -119,40 +118,33 @@ each at once with {"stored": [...]}. A faulty line is answered with an "error" t
 }
 
 // observeLines goes on after a faulty line, and fails at the end.
-func observeLines(ctx context.Context, in *invocation) (firstFault error) {
+func observeLines(ctx context.Context, in *invocation) error {
 	const maxLine = 16 << 20
-	lines := bufio.NewScanner(in.cmd.InOrStdin())
-	lines.Buffer(nil, maxLine)
 	answers := json.NewEncoder(in.cmd.OutOrStdout())
 	answers.SetEscapeHTML(false)
-	number := 1
-	for ; lines.Scan() && ctx.Err() == nil; number++ {
-		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
-		if len(line) == 0 {
-			continue
-		}
-		var event engine.ObserveRequest
-		var answer any
-		err := json.Unmarshal(line, &event)
-		if err != nil {
-			err = fmt.Errorf(`want an object like {"role": "user", "text": "..."}: %w`, err)
-		} else {
-			answer, err = in.Observe(ctx, event)
-		}
-		if err != nil {
-			answer = map[string]any{"stored": []any{}, "error": err.Error()}
-			if firstFault == nil {
-				firstFault = fmt.Errorf("line %d: %s", number, err.Error())
-			}
-		}
-		if err := answers.Encode(answer); err != nil {
+	var firstFault error
+	err := jsonlines.Each(in.cmd.InOrStdin(), maxLine, func(number int, line []byte) error {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
+		result, err := observeLine(ctx, in, line)
+		if err == nil {
+			return answers.Encode(result)
+		}
+		if firstFault == nil {
+			firstFault = fmt.Errorf("line %d: %s", number, err.Error()) // A faulty line is no wrong usage.
+		}
+		return answers.Encode(map[string]any{"stored": []any{}, "error": err.Error()})
+	})
+	return errors.Join(firstFault, err)
+}
+
+func observeLine(ctx context.Context, in *invocation, line []byte) (*engine.ObserveResult, error) {
+	var event engine.ObserveRequest
+	if err := json.Unmarshal(line, &event); err != nil {
+		return nil, fmt.Errorf(`want an object like {"role": "user", "text": "..."}: %w`, err)
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("line %d is longer than the limit of %d MiB", number, maxLine>>20)
-	}
-	return errors.Join(firstFault, lines.Err(), ctx.Err())
+	return in.Observe(ctx, event)
 }
 
 func memoryChangesCommand() *cobra.Command {

@@ -3,9 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -69,14 +66,5 @@ func readToCount(in *invocation, path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := os.Open(absolute)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxCountedFile+1))
-	if len(data) > maxCountedFile {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, maxCountedFile>>20)
-	}
-	return data, err
+	return textfile.ReadNamed(absolute, maxCountedFile)
 }

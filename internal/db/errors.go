@@ -8,6 +8,9 @@ import (
 	sqlite "modernc.org/sqlite/lib"
 )
 
+// ErrBusy is how [TryWrite] gives way to another writer.
+var ErrBusy = errors.New("the database is being written")
+
 // NewerError refuses a database that a later release has upgraded.
 type NewerError struct {
 	Path, Component string
@@ -32,9 +35,9 @@ func (e *DamagedError) Error() string {
 
 func (e *DamagedError) Unwrap() error { return e.Cause }
 
-// Explain adds the cause and the remedy to an error from the database at
+// explain adds the cause and the remedy to an error from the database at
 // path. Other errors, and nil, pass through.
-func Explain(path string, err error) error {
+func explain(path string, err error) error {
 	switch resultCode(err) {
 	case sqlite.SQLITE_CORRUPT, sqlite.SQLITE_NOTADB:
 		if _, explained := errors.AsType[*DamagedError](err); !explained {
@@ -52,13 +55,32 @@ func Explain(path string, err error) error {
 	return err
 }
 
+// cannotWrite reports whether err comes of a disk that is full, or closed to this process.
+func cannotWrite(err error) bool {
+	switch resultCode(err) {
+	case sqlite.SQLITE_FULL, sqlite.SQLITE_READONLY, sqlite.SQLITE_CANTOPEN, sqlite.SQLITE_PERM:
+		return true
+	}
+	_, notCreated := errors.AsType[*creationError](err)
+	return notCreated
+}
+
+// creationError reports that there is no database, and that none can be made.
+type creationError struct{ cause error }
+
+func (e *creationError) Error() string {
+	return fmt.Sprintf("cannot create the database (XDG_DATA_HOME moves it): %v", e.cause)
+}
+
+func (e *creationError) Unwrap() error { return e.cause }
+
 // resultCode returns SQLite's primary result code, or 0 for any other error.
 func resultCode(err error) int {
 	failure, ok := errors.AsType[*driver.Error](err)
 	switch {
 	case !ok:
 		return 0
-	case failure.Code() == sqlite.SQLITE_IOERR_SHMSIZE: // The side file could not grow.
+	case failure.Code() == sqlite.SQLITE_IOERR_SHMSIZE, failure.Code() == sqlite.SQLITE_IOERR_SHMOPEN: // The side file could not grow.
 		return sqlite.SQLITE_FULL
 	}
 	return failure.Code() & 0xff

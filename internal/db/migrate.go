@@ -17,41 +17,50 @@ const (
 )
 
 // migrate costs one read, and no lock, when the component is up to date.
-func migrate(ctx context.Context, database *sql.DB, path string, schema Schema) error {
-	known := len(schema.Migrations)
-	var version int
-	err := database.QueryRowContext(ctx, selectVersion, schema.Component).Scan(&version)
-	if code := resultCode(err); err != nil && code != sqlite.SQLITE_ERROR && code != sqlite.SQLITE_BUSY {
-		return err // Anything but a new database, which has no such table.
-	}
-	if err == nil && version == known {
-		return nil
-	}
-	if version > known {
-		return &NewerError{Path: path, Component: schema.Component, Found: version, Known: known}
-	}
-	if err := enableWAL(ctx, database); err != nil {
+func (f *File) migrate(ctx context.Context) error {
+	version, err := f.version(ctx, f.database)
+	if err == nil && version == len(f.schema.Migrations) || err != nil && resultCode(err) != sqlite.SQLITE_BUSY {
 		return err
 	}
-	return Update(ctx, database, func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, createVersions); err != nil {
-			return err
-		}
-		// Another process may have migrated while this one waited for the lock.
-		if err := tx.QueryRowContext(ctx, selectVersion, schema.Component).Scan(&version); err != nil {
-			return err
-		}
-		if version > known {
-			return &NewerError{Path: path, Component: schema.Component, Found: version, Known: known}
-		}
-		for ; version < known; version++ {
-			if _, err := tx.ExecContext(ctx, schema.Migrations[version]); err != nil {
-				return fmt.Errorf("upgrading %s to version %d: %w", schema.Component, version+1, err)
-			}
-		}
-		_, err := tx.ExecContext(ctx, storeVersion, schema.Component, known)
+	if err := enableWAL(ctx, f.database); err != nil {
 		return err
-	})
+	}
+	return inTransaction(ctx, f.database, Write, func(tx *sql.Tx) error { return f.upgrade(ctx, tx) })
+}
+
+// upgrade reads the version afresh: another process may have migrated while this one waited for the lock.
+func (f *File) upgrade(ctx context.Context, tx *sql.Tx) error {
+	if _, err := tx.ExecContext(ctx, createVersions); err != nil {
+		return err
+	}
+	version, err := f.version(ctx, tx)
+	if err != nil {
+		return err
+	}
+	for ; version < len(f.schema.Migrations); version++ {
+		if _, err := tx.ExecContext(ctx, f.schema.Migrations[version]); err != nil {
+			return fmt.Errorf("upgrading %s to version %d: %w", f.schema.Component, version+1, err)
+		}
+	}
+	_, err = tx.ExecContext(ctx, storeVersion, f.schema.Component, version)
+	return err
+}
+
+// querier is a pool or a transaction.
+type querier interface {
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// version refuses tables that a later release has upgraded.
+func (f *File) version(ctx context.Context, from querier) (version int, err error) {
+	err = from.QueryRowContext(ctx, selectVersion, f.schema.Component).Scan(&version)
+	if resultCode(err) == sqlite.SQLITE_ERROR {
+		return 0, nil // A new database has no such table.
+	}
+	if known := len(f.schema.Migrations); version > known {
+		return 0, &NewerError{Path: f.path, Component: f.schema.Component, Found: version, Known: known}
+	}
+	return version, err
 }
 
 // enableWAL retries by hand: a change of journal mode ignores the busy timeout.

@@ -1,11 +1,20 @@
+// Package db has what the stores of memories and usage share: the [Tables] that
+// they are written against, and the SQLite file that holds them by default.
+// Each component owns its tables and versions them apart from the others.
 package db
 
-import (
-	"context"
-	"database/sql"
+import "context"
 
-	"github.com/ctx-lsp/ctx-lsp/internal/sqlrows"
-)
+// Schema is one component's share of the database.
+type Schema struct {
+	Component string
+	// Migrations[i] is the SQL that takes the component from version i to
+	// i+1. Once released, an entry never changes; new ones are appended.
+	Migrations []string
+	// Durable waits for the disk at each commit. Without it a commit
+	// survives a killed process, but a power cut may undo the last few.
+	Durable bool
+}
 
 // Tables are one component's share of a database, in SQLite or in PostgreSQL.
 // Stores are written against this, so that they have their logic once.
@@ -38,59 +47,3 @@ type Tx interface {
 	// in a later call, or at the commit.
 	Exec(query string, args ...any) error
 }
-
-// File is [Tables] in SQLite.
-type File struct {
-	path     string
-	database *sql.DB
-	turn     Turn
-	prepared sqlrows.Cache
-}
-
-// OpenFile is [Open] for a store that also runs on PostgreSQL.
-func OpenFile(ctx context.Context, path string, schema Schema) (*File, error) {
-	database, err := Open(ctx, path, schema)
-	if err != nil {
-		return nil, err
-	}
-	return &File{path: path, database: database, turn: NewTurn()}, nil
-}
-
-// Transact implements [Tables].
-func (f *File) Transact(ctx context.Context, mode Mode, run func(Tx) error) error {
-	release, err := f.turn.Take(ctx, mode)
-	if err != nil {
-		return err
-	}
-	defer release()
-	var rows sqlrows.Tx
-	defer func() { f.prepared.Learn(ctx, f.database, rows) }()
-	onRows := func(tx *sql.Tx) error {
-		rows = f.prepared.On(tx)
-		return run(rows)
-	}
-	if mode == TryWrite {
-		err = TryUpdate(ctx, f.database, onRows)
-	} else {
-		var tx *sql.Tx
-		if tx, err = f.database.BeginTx(ctx, &sql.TxOptions{ReadOnly: mode == Read}); err == nil {
-			err = finish(tx, onRows)
-		}
-	}
-	if err != nil && ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return Explain(f.path, err)
-}
-
-// Scrub empties the write-ahead log, which holds pages as they were before a deletion.
-func (f *File) Scrub(ctx context.Context) error {
-	_, err := f.database.ExecContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)")
-	return Explain(f.path, err)
-}
-
-// Damaged implements [Tables].
-func (f *File) Damaged(cause error) error { return &DamagedError{Path: f.path, Cause: cause} }
-
-// Close implements [Tables].
-func (f *File) Close() error { return f.database.Close() }

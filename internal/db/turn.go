@@ -5,6 +5,9 @@ import (
 	"time"
 )
 
+// tryTimeout is how long [TryWrite] waits.
+const tryTimeout = 10 * time.Millisecond
+
 // Turn queues one process's writers. Without it they would sleep and retry in
 // SQLite, and each take up a connection in PostgreSQL.
 type Turn chan struct{}
@@ -19,7 +22,7 @@ func (t Turn) Take(ctx context.Context, mode Mode) (release func(), err error) {
 	case Read:
 		return func() {}, nil
 	case TryWrite:
-		patience = time.After(10 * time.Millisecond)
+		patience = time.After(tryTimeout)
 	}
 	release = func() { <-t }
 	select {

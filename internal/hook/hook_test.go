@@ -2,8 +2,10 @@ package hook_test
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"os"
 	"strings"
 	"testing"
@@ -235,7 +237,7 @@ func TestAHookOutlastsNeitherALockNorItsInput(t *testing.T) {
 	t.Parallel()
 	p := newShop(t)
 	p.OK("remember", "--kind", "rule", "Always use tabs")
-	database, err := db.Open(t.Context(), p.Path("~/.local/share/ctx-lsp/"+db.FileName), db.Schema{Component: "test", Migrations: []string{"SELECT 1"}})
+	database, err := sql.Open("sqlite", db.URI(p.Path("~/.local/share/ctx-lsp/"+db.FileName), url.Values{"_txlock": {"immediate"}}))
 	if err != nil {
 		t.Fatal(err)
 	}

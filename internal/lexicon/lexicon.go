@@ -57,30 +57,6 @@ func Lookup(name string) Concept {
 	}
 }
 
-// English returns, for each Chinese word of text that the lexicon knows, the
-// lower-case English words and phrases a programmer would use for it, commonest
-// first: 订单超时 gives [[order purchase] [timeout "time out" deadline]].
-func English(text string) [][]string {
-	var groups [][]string
-	for _, word := range Split(text) {
-		if !word.Chinese || len(word.Concepts) == 0 {
-			continue
-		}
-		var group []string
-		for _, name := range word.Concepts {
-			for _, english := range Lookup(name).English {
-				if !slices.Contains(group, english) {
-					group = append(group, english)
-				}
-			}
-		}
-		if len(group) > 0 {
-			groups = append(groups, group)
-		}
-	}
-	return groups
-}
-
 // find returns the fields that follow key.
 func find(key string) (record string, ok bool) {
 	line := seek(key)

@@ -26,16 +26,6 @@ func TestSplit(t *testing.T) {
 	}
 }
 
-func TestEnglish(t *testing.T) {
-	var got []string
-	for _, group := range English("修复订单超时后 retry 不退款的问题") {
-		got = append(got, group[0])
-	}
-	if want := []string{"fix", "order", "timeout", "refund"}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
 func TestEveryKeyIsFound(t *testing.T) {
 	for line := range strings.Lines(table) {
 		key, want, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")

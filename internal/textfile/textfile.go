@@ -43,6 +43,20 @@ func Read(path string, limit int64) (string, error) {
 	return Decode(data), err
 }
 
+// ReadNamed returns the bytes of a file that the user has named, which may be a pipe. The limit is a whole number of MiB.
+func ReadNamed(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if int64(len(data)) > limit {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
+	}
+	return data, err
+}
+
 // IsMarkdown goes by a file's extension.
 func IsMarkdown(name string) bool {
 	switch strings.ToLower(filepath.Ext(name)) {

@@ -9,8 +9,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/tokenest"
+	"github.com/ctx-lsp/ctx-lsp/internal/toolcall"
 	"github.com/ctx-lsp/ctx-lsp/meter"
-	"github.com/ctx-lsp/ctx-lsp/meter/agentlog"
 )
 
 const (
@@ -145,7 +145,8 @@ func (p *prompt) place(b *block, inConversation bool) float64 {
 		}
 		p.add(part, b.tokens+messageTokens)
 	case b.arguments != nil && b.name != "":
-		part := agentlog.PartOfResult([]byte(b.name), b.arguments)
+		work, _ := toolcall.Classify([]byte(b.name), b.arguments)
+		part := work.PartOfResult([]byte(b.name))
 		if p.calls[b.name] = part; b.id != "" {
 			p.calls[b.id] = part
 		}

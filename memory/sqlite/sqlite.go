@@ -23,7 +23,7 @@ type Store struct{ *sqlstore.Store }
 
 // Open opens the file at path, and creates it if need be.
 func Open(ctx context.Context, path string) (*Store, error) {
-	file, err := db.OpenFile(ctx, path, db.Schema{Component: "memory", Migrations: []string{firstVersion}, Durable: true})
+	file, err := db.Open(ctx, path, db.Schema{Component: "memory", Migrations: []string{firstVersion}, Durable: true})
 	if err != nil {
 		return nil, err
 	}

@@ -46,6 +46,7 @@ type Result struct {
 // TooLargeError says that what must stay whole is over the limit by itself.
 type TooLargeError struct{ Needed, MaxTokens int }
 
+// Error gives both sizes.
 func (e *TooLargeError) Error() string {
 	return fmt.Sprintf("the system prompt and the last turn, which stay whole, take %d tokens, and the limit is %d", e.Needed, e.MaxTokens)
 }

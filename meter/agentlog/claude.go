@@ -3,6 +3,7 @@ package agentlog
 import (
 	"time"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/toolcall"
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
 
@@ -216,9 +217,9 @@ func (c *claudeLog) extraIterations(m *claudeMessage, at time.Time) {
 		u, _ := parseClaudeUsage(&s)
 		if kind := string(u.kind); !s.bad && (kind == "advisor_message" || kind == "compaction") {
 			r := c.record(meter.IDOf(string(m.id)+" iteration "+itoa(n)), at)
-			r.Usage, r.Basis, r.Task, r.Tier = u.Usage, meter.Measured, taskDelegate.String(), u.tier()
+			r.Usage, r.Basis, r.Task, r.Tier = u.Usage, meter.Measured, toolcall.Delegate.String(), u.tier()
 			if kind == "compaction" {
-				r.Task = taskCompact.String()
+				r.Task = toolcall.Compact.String()
 			}
 			update(&r.Model, u.model)
 			c.emit(r)
@@ -249,7 +250,7 @@ func (c *claudeLog) progress(quoted []byte) verdict {
 	}
 	if m.hasUsage && hasTime && string(m.model) != "<synthetic>" {
 		r := c.record(messageID(&line), at)
-		r.Source, r.Task, r.Model, r.Tier = meter.Echoed, taskDelegate.String(), label(m.model, c.Model), m.usage.tier()
+		r.Source, r.Task, r.Model, r.Tier = meter.Echoed, toolcall.Delegate.String(), label(m.model, c.Model), m.usage.tier()
 		r.Usage, r.Basis = m.usage.Usage, meter.Measured
 		c.emit(r)
 	}

@@ -104,22 +104,3 @@ func TestSplitFollowsLoggedSizes(t *testing.T) {
 		t.Errorf("the parts add up to %d, not the prompt", sum)
 	}
 }
-
-func TestCommandsAreClassified(t *testing.T) {
-	for arguments, want := range map[string]task{
-		`{"command":"CI=1 npm run test:unit -- --watch=false | head"}`:     taskTest,
-		`{"command":"uv run python -m pytest -q"}`:                         taskTest,
-		`"{\"command\":[\"bash\",\"-lc\",\"rg -n pytest src\"]}"`:          taskExplore,
-		`"{\"cmd\":\"sed -n '1,80p' a.go\",\"workdir\":\"/app\"}"`:         taskExplore,
-		`"{\"command\":[\"apply_patch\",\"*** Begin Patch\\n\"]}"`:         taskEdit,
-		`"await tools.exec_command({cmd: \"cargo test\"})"`:                taskTest,
-		`{"command":"cd web\n./gradlew build 2>&1 | tail -5"}`:             taskBuild,
-		`{"command":"git --no-pager diff main"}`:                           taskReview,
-		`{"command":"git commit -m 'go test'","description":"Run pytest"}`: taskShell,
-		`{"command":"docker ps | grep db"}`:                                taskShell,
-	} {
-		if got, _ := classifyCall([]byte("shell"), []byte(arguments)); got != want {
-			t.Errorf("%s is %v, want %v", arguments, got, want)
-		}
-	}
-}

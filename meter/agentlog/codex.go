@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/toolcall"
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
 
@@ -334,7 +335,7 @@ func (c *codexLog) charge(id meter.RequestID, at time.Time, n codexCounts) verdi
 
 func (c *codexLog) compacted(line *codexLine) {
 	if c.Last != nil && c.Last.ID == meter.IDOf(string(line.id)) {
-		c.Last.Task = taskCompact.String()
+		c.Last.Task = toolcall.Compact.String()
 		c.emit(*c.Last)
 		c.Responded = false // The running total leaves this request out.
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/toolcall"
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
 
@@ -137,7 +138,7 @@ func (o *openCodeLog) message(m *openCodeMessage) verdict {
 		r.Cost, r.Priced = meter.Dollars(m.Cost), true
 	}
 	if m.Role == "compaction" || m.Summary == true {
-		r.Task = taskCompact.String()
+		r.Task = toolcall.Compact.String()
 		o.compact()
 	}
 	return understood

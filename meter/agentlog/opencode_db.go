@@ -10,11 +10,9 @@ import (
 	"net/url"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	_ "modernc.org/sqlite" // OpenCode keeps its messages in SQLite.
-
+	"github.com/ctx-lsp/ctx-lsp/internal/db"
 	"github.com/ctx-lsp/ctx-lsp/internal/sqlrows"
 )
 
@@ -37,8 +35,11 @@ type changedSession struct {
 
 // readOpenCodeDB keeps the latest time of change that it has read up to as the bookmark's offset.
 func readOpenCodeDB(ctx context.Context, path string, out *reading) error {
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=ro&_pragma=busy_timeout(2000)"}
-	database, err := sql.Open("sqlite", uri.String())
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	database, err := sql.Open("sqlite", db.URI(path, url.Values{"mode": {"ro"}, "_pragma": {"busy_timeout(2000)"}}))
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/jsonlines"
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
 
@@ -181,7 +182,7 @@ func (l *logReader) nextLine() (line []byte, size int64, err error) {
 }
 
 func readWholeLine(p parser, line []byte) verdict {
-	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+	line = jsonlines.Trim(line)
 	if len(line) == 0 {
 		return understood
 	}

@@ -3,11 +3,11 @@ package agentlog
 import (
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/toolcall"
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
 
@@ -41,11 +41,11 @@ type thread struct {
 	Replying bool `json:",omitempty"`
 
 	// Task and Retry describe the reply now being logged.
-	Task  task `json:",omitempty"`
-	Retry bool `json:",omitempty"`
+	Task  toolcall.Task `json:",omitempty"`
+	Retry bool          `json:",omitempty"`
 	// TurnTask is the turn's latest, which a reply that calls no tool inherits.
-	TurnTask  task `json:",omitempty"`
-	Reviewing bool `json:",omitempty"`
+	TurnTask  toolcall.Task `json:",omitempty"`
+	Reviewing bool          `json:",omitempty"`
 
 	Calls    []call   `json:",omitempty"` // awaiting their results
 	Failures []uint32 `json:",omitempty"` // the calls that failed when last made
@@ -68,7 +68,7 @@ func (t *thread) prompt(text []byte, size int) {
 	t.Bytes[meter.History] += t.Bytes[meter.UserInput]
 	t.Bytes[meter.UserInput] = 0
 	t.input(meter.UserInput, size)
-	t.TurnTask, t.Reviewing, t.Last, t.Replying, t.Calls = taskChat, asksForReview(text), nil, false, t.Calls[:0]
+	t.TurnTask, t.Reviewing, t.Last, t.Replying, t.Calls = toolcall.Chat, toolcall.AsksForReview(text), nil, false, t.Calls[:0]
 }
 
 func (t *thread) input(part meter.Part, size int) {
@@ -77,7 +77,7 @@ func (t *thread) input(part meter.Part, size int) {
 
 // beginReply marks the point at which a request was sent.
 func (t *thread) beginReply() {
-	t.Sent, t.Replying, t.Task, t.Retry = t.Bytes, true, taskChat, false
+	t.Sent, t.Replying, t.Task, t.Retry = t.Bytes, true, toolcall.Chat, false
 }
 
 // say notes output that will be part of later requests.
@@ -90,30 +90,11 @@ func (t *thread) say(size int) {
 
 func (t *thread) call(id, tool, arguments []byte) {
 	t.say(len(tool) + len(arguments))
-	work, command := classifyCall(tool, arguments)
-	if len(command) > 0 && len(command) < maxCommand {
-		arguments = command // A model that repeats a command rewords its description.
-	}
-	c := call{ID: checksum(id), Sum: checksum(tool) ^ checksum(arguments), Part: partOf(work, tool)}
+	work, essence := toolcall.Classify(tool, arguments)
+	c := call{ID: checksum(id), Sum: checksum(tool) ^ checksum(essence), Part: work.PartOfResult(tool)}
 	t.Task = max(t.Task, work)
 	t.Retry = t.Retry || slices.Contains(t.Failures, c.Sum)
 	t.Calls = keepRecent(append(t.Calls, c))
-}
-
-// PartOfResult says which part of the input the result of an agent's tool call is.
-func PartOfResult(tool, arguments []byte) meter.Part {
-	work, _ := classifyCall(tool, arguments)
-	return partOf(work, tool)
-}
-
-func partOf(work task, tool []byte) meter.Part {
-	if work != taskExplore && work != taskReview {
-		return meter.Tools
-	}
-	if name := string(tool); strings.HasSuffix(name, "recall") && isOurTool(name) {
-		return meter.Memory
-	}
-	return meter.Code
 }
 
 func checksum(data []byte) uint32 { return uint32(xxh3.Hash(data)) }
@@ -148,7 +129,7 @@ func (t *thread) request(id meter.RequestID, at time.Time, usage meter.Usage, re
 	if !t.Replying {
 		t.beginReply()
 	}
-	if t.Task != taskChat {
+	if t.Task != toolcall.Chat {
 		t.TurnTask = t.Task
 	}
 	for i := len(t.records) - 1; i >= 0 && t.records[i].Model == "" && t.records[i].Basis == meter.Unknown; i-- {
@@ -164,7 +145,7 @@ func (t *thread) request(id meter.RequestID, at time.Time, usage meter.Usage, re
 func (t *thread) record(id meter.RequestID, at time.Time) meter.Record {
 	work := t.TurnTask
 	if t.Reviewing {
-		work = taskReview
+		work = toolcall.Review
 	}
 	labels := meter.Labels{Session: t.Session, Project: t.Dir, Agent: t.agent, Task: work.String(), Model: t.Model, Tier: t.Tier}
 	return meter.Record{ID: id, Time: at, Labels: labels, Source: meter.Logged}

@@ -9,7 +9,3 @@ import "github.com/ctx-lsp/ctx-lsp/internal/tokenest"
 // Count returns the exact number of o200k_base tokens in text. It needs no
 // start-up time and no more than O(n log n) on any input.
 func Count(text string) int { return tokenest.Exact(text) }
-
-// Estimate returns what to charge for text as one part of a larger text cut at
-// line ends. It is at least [Count] and at most three more.
-func Estimate(text string) int { return tokenest.Of(text) }

@@ -9,15 +9,17 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 	"github.com/ctx-lsp/ctx-lsp/memory/internal/speech"
 )
 
 // Split separates a document's YAML front matter, if it has any, from its body.
 func Split(content []byte) (front, body string, err error) {
-	if !utf8.Valid(content) {
+	text := textfile.Decode(content)
+	if !utf8.ValidString(text) {
 		return "", "", errors.New("it is not UTF-8; save it in that encoding")
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(strings.TrimPrefix(string(content), "\ufeff"))
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text)
 	lines := strings.Split(strings.TrimLeft(text, " \t\n"), "\n")
 	if strings.TrimSpace(lines[0]) == "---" {
 		for i := 1; i < len(lines); i++ {

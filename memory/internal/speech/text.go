@@ -139,12 +139,12 @@ func Join(sentences []string) string {
 	return out.String()
 }
 
-// Clip shortens text to about limit bytes, between words where it can.
+// Clip shortens text to about limit bytes, between words where it can. The limit is more than a character.
 func Clip(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	for !utf8.RuneStart(text[limit]) {
+	for least := limit - utf8.UTFMax; limit > least && !utf8.RuneStart(text[limit]); {
 		limit--
 	}
 	if space := strings.LastIndexByte(text[:limit], ' '); space > limit*3/4 {

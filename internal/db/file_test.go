@@ -2,7 +2,6 @@ package db
 
 import (
 	"bytes"
-	"database/sql"
 	"errors"
 	"os"
 	"path/filepath"
@@ -16,7 +15,7 @@ var (
 	second = Schema{Component: "notes", Migrations: append(first.Migrations, `ALTER TABLE notes ADD COLUMN rank INTEGER DEFAULT 7`)}
 )
 
-func mustOpen(t *testing.T, path string, schema Schema) *sql.DB {
+func mustOpen(t *testing.T, path string, schema Schema) *File {
 	t.Helper()
 	database, err := Open(t.Context(), path, schema)
 	if err != nil {
@@ -33,7 +32,7 @@ func TestUpgradeKeepsRowsAndOlderProgramsRefuse(t *testing.T) {
 
 	var got string
 	query := `SELECT text || rank || journal_mode FROM notes, pragma_journal_mode`
-	if err := mustOpen(t, path, second).QueryRow(query).Scan(&got); err != nil || got != "kept7wal" {
+	if err := mustOpen(t, path, second).database.QueryRow(query).Scan(&got); err != nil || got != "kept7wal" {
 		t.Fatalf("got %q, %v", got, err)
 	}
 	if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
@@ -52,7 +51,7 @@ func TestFailedMigrationChangesNothing(t *testing.T) {
 	if _, err := Open(t.Context(), path, broken); err == nil {
 		t.Fatal("a broken migration succeeded")
 	}
-	if _, err := mustOpen(t, path, first).Exec(`SELECT text FROM notes`); err != nil {
+	if _, err := mustOpen(t, path, first).database.Exec(`SELECT text FROM notes`); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -88,7 +87,7 @@ func TestConcurrentFirstOpensMigrateOnce(t *testing.T) {
 	}
 	group.Wait()
 	var rows int
-	if err := mustOpen(t, path, second).QueryRow(`SELECT count(*) FROM notes`).Scan(&rows); err != nil || rows != 1 {
+	if err := mustOpen(t, path, second).database.QueryRow(`SELECT count(*) FROM notes`).Scan(&rows); err != nil || rows != 1 {
 		t.Fatalf("got %d rows, %v", rows, err)
 	}
 }

@@ -1,63 +1,83 @@
-package agentlog
+// Package toolcall tells what kind of work an agent's tool call does.
+package toolcall
 
 import (
 	"bytes"
 	"strings"
+
+	"github.com/ctx-lsp/ctx-lsp/meter"
 )
 
-// task is the kind of work a request did. Where it did several, the greatest names it.
-type task uint8
+// Task is the kind of work a request did. Where it did several, the greatest names it.
+type Task uint8
 
+// The kinds of work. Bookmarks hold their numbers.
 const (
-	taskChat task = iota
-	taskPlan
-	taskShell
-	taskResearch
-	taskExplore
-	taskDelegate
-	taskReview
-	taskBuild
-	taskTest
-	taskEdit
-	taskCompact
+	Chat Task = iota
+	Plan
+	Shell
+	Research
+	Explore
+	Delegate
+	Review
+	Build
+	Test
+	Edit
+	Compact
 )
 
-func (t task) String() string {
+// String returns the name that reports use.
+func (t Task) String() string {
 	names := [...]string{"chat", "plan", "shell", "research", "explore", "delegate", "review", "build", "test", "edit", "compact"}
 	return names[min(int(t), len(names)-1)]
 }
 
-// classifyCall names the work of a tool call from the tool and its arguments,
-// as logged. For a shell it also returns the start of the command.
-func classifyCall(tool, arguments []byte) (work task, command []byte) {
+// Classify names the work of a tool call from the tool and its arguments,
+// as logged. It also returns the part of them that a repeat would share: a model
+// that repeats a command rewords its description.
+func Classify(tool, arguments []byte) (work Task, essence []byte) {
 	switch name := strings.ToLower(string(tool)); name {
 	case "bash", "powershell", "shell", "shell_command", "local_shell", "exec", "exec_command", "run_shell_command":
-		command = commandIn(arguments)
-		return classifyCommand(command), command
+		command := commandIn(arguments)
+		if len(command) > 0 && len(command) < maxCommand {
+			arguments = command
+		}
+		return classifyCommand(command), arguments
 	default:
-		return classifyTool(name), nil
+		return classifyTool(name), arguments
 	}
 }
 
-func classifyTool(name string) task {
+// PartOfResult says which part of the input the result is of a tool that does this work.
+func (t Task) PartOfResult(tool []byte) meter.Part {
+	if t != Explore && t != Review {
+		return meter.Tools
+	}
+	if name := string(tool); strings.HasSuffix(name, "recall") && isOurTool(name) {
+		return meter.Memory
+	}
+	return meter.Code
+}
+
+func classifyTool(name string) Task {
 	switch name {
 	case "read", "grep", "glob", "ls", "list", "lsp", "notebookread", "codesearch", "view_image",
 		"read_file", "read_many_files", "list_dir", "list_directory", "grep_files", "grep_search", "search_file_content":
-		return taskExplore
+		return Explore
 	case "edit", "write", "multiedit", "notebookedit", "patch", "apply_patch", "write_file", "replace":
-		return taskEdit
+		return Edit
 	case "todowrite", "todoread", "write_todos", "update_plan", "enterplanmode", "exitplanmode",
 		"taskcreate", "taskupdate", "tasklist", "askuserquestion", "question":
-		return taskPlan
+		return Plan
 	case "agent", "task", "spawn_agent", "wait_agent", "send_input", "delegate_to_agent", "codebase_investigator":
-		return taskDelegate
+		return Delegate
 	case "websearch", "webfetch", "web_search", "web_fetch", "google_web_search":
-		return taskResearch
+		return Research
 	default:
 		if isOurTool(name) {
-			return taskExplore
+			return Explore
 		}
-		return taskShell
+		return Shell
 	}
 }
 
@@ -86,8 +106,8 @@ func commandIn(arguments []byte) []byte {
 }
 
 // classifyCommand looks at how each step of a shell command begins. What follows a pipe only filters.
-func classifyCommand(command []byte) task {
-	best := taskShell
+func classifyCommand(command []byte) Task {
+	best := Shell
 	var words [2][]byte
 	count, start, filtering := 0, 0, false
 	for i := 0; i <= len(command); i++ {
@@ -151,38 +171,38 @@ func isPrelude(word []byte) bool {
 	return word[0] == '-' || ('0' <= word[0] && word[0] <= '9') || bytes.IndexByte(word, '=') > 0
 }
 
-func classifyStep(program, argument []byte) task {
+func classifyStep(program, argument []byte) Task {
 	argument, _, _ = bytes.Cut(argument, []byte(":"))
 	switch string(program[bytes.LastIndexByte(program, '/')+1:]) {
 	case "apply_patch", "patch":
-		return taskEdit
+		return Edit
 	case "pytest", "unittest", "tox", "nox", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest", "gotestsum":
-		return taskTest
+		return Test
 	case "tsc", "eslint", "ruff", "mypy", "pyright", "golangci-lint", "cmake", "ninja", "gcc", "javac":
-		return taskBuild
+		return Build
 	case "cat", "sed", "head", "tail", "nl", "less", "rg", "grep", "ag", "find", "fd", "ls", "tree", "wc", "ctx-lsp":
-		return taskExplore
+		return Explore
 	case "git", "gh":
 		switch string(argument) {
 		case "diff", "show", "blame", "pr":
-			return taskReview
+			return Review
 		case "log", "status", "grep", "ls-files":
-			return taskExplore
+			return Explore
 		}
 	case "go", "cargo", "npm", "pnpm", "yarn", "bun", "deno", "make", "just", "mvn", "mvnw", "gradle", "gradlew",
 		"dotnet", "swift", "mix", "bazel", "playwright", "manage.py":
 		switch string(argument) {
 		case "test", "tests", "nextest", "verify", "vitest", "jest":
-			return taskTest
+			return Test
 		case "", "build", "compile", "check", "vet", "lint", "clippy", "typecheck", "package":
-			return taskBuild
+			return Build
 		}
 	}
-	return taskShell
+	return Shell
 }
 
-// asksForReview reports whether a prompt, as logged, runs one of the agents' review commands.
-func asksForReview(prompt []byte) bool {
+// AsksForReview reports whether a prompt, as logged, runs one of the agents' review commands.
+func AsksForReview(prompt []byte) bool {
 	head := prompt[:min(len(prompt), 200)]
 	if _, name, found := bytes.Cut(head, []byte("<command-name>")); found {
 		head = name
