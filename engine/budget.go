@@ -77,11 +77,11 @@ func (e *Engine) BudgetCheck(ctx context.Context, request BudgetCheckRequest) (*
 	if err != nil {
 		return nil, err
 	}
-	return result, ExplainRefusal(m.Admit(ctx, meter.Labels{Feature: request.Feature, Session: request.Session, Model: request.Model}))
+	return result, explainRefusal(m.Admit(ctx, meter.Labels{Feature: request.Feature, Session: request.Session, Model: request.Model}))
 }
 
-// ExplainRefusal adds the way out to a budget's refusal. Other errors, and nil, pass through.
-func ExplainRefusal(err error) error {
+// explainRefusal adds the way out to a budget's refusal. Other errors, and nil, pass through.
+func explainRefusal(err error) error {
 	if over, ok := errors.AsType[*meter.OverBudget](err); ok {
 		return fmt.Errorf("%w; run `ctx-lsp budget raise %s` to continue", err, shellWord(string(over.Scope)))
 	}

@@ -54,7 +54,7 @@ func (e *Engine) StatusLine(ctx context.Context, request StatusLineRequest) (*Bu
 	}
 	readCtx, cancel := context.WithTimeout(ctx, catchUpTime)
 	defer cancel()
-	readErr := e.ImportTranscript(readCtx, "claude", request.TranscriptPath)
+	readErr := e.importTranscript(readCtx, "claude", request.TranscriptPath)
 	if readErr == nil {
 		readErr = e.sweepToday(readCtx, m)
 	}

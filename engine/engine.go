@@ -85,7 +85,7 @@ func Open(dir string, options ...Option) (*Engine, error) {
 		return nil, err
 	}
 	e.identity = sync.OnceValue(e.project.Identity)
-	e.label = sync.OnceValue(func() string { return ProjectLabel(e.Root()) })
+	e.label = sync.OnceValue(func() string { return projectLabel(e.Root()) })
 	return e, nil
 }
 

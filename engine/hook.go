@@ -82,7 +82,7 @@ type hookCall struct {
 func (e *Engine) react(ctx context.Context, event agentio.Event) (agentio.Reply, error) {
 	c := &hookCall{Engine: e, Event: event}
 	c.snapshot = sync.OnceValue(func() *analysis.Snapshot { return c.readyMap(ctx) })
-	ctx = withLazySnapshot(ctx, c.snapshot)
+	ctx = seeingCodeLazily(ctx, c.snapshot)
 	key := session.Key{ID: event.Session, Subagent: event.Subagent}
 
 	var steps []func(context.Context)

@@ -31,14 +31,14 @@ func (e *Engine) checkBudget(ctx context.Context, event agentio.Event) (reply ag
 	}
 	// What is already in the ledger decides, if the newest usage cannot be added in time.
 	_, importErr := inTime(ctx, importPatience, func(ctx context.Context) (bool, error) {
-		err := e.ImportTranscript(ctx, event.Agent, event.Transcript)
+		err := e.importTranscript(ctx, event.Agent, event.Transcript)
 		return event.Moment == agentio.Prompted && e.sweepToday(ctx, m) == nil, err
 	})
 	if event.Moment != agentio.TurnEnded {
 		err = m.Admit(ctx, meter.Labels{Session: event.Session, Agent: event.Agent, Model: event.Model})
 	}
 	if _, over := errors.AsType[*meter.OverBudget](err); over {
-		reply.Halt, err = "ctx-lsp: "+ExplainRefusal(err).Error()+".", nil
+		reply.Halt, err = "ctx-lsp: "+explainRefusal(err).Error()+".", nil
 	}
 	heard := make(chan string, 64)
 	channel := meter.ChannelFunc("agent", func(_ context.Context, alert meter.Alert) error {
@@ -72,7 +72,7 @@ func (c *hookCall) requestsSince(ctx context.Context, since time.Time) (requests
 
 // spentSince returns the session's cost in words, or nothing if its log shows none.
 func (c *hookCall) spentSince(ctx context.Context, since time.Time) string {
-	_, err := inTime(ctx, importPatience, func(ctx context.Context) (bool, error) { return true, c.ImportTranscript(ctx, c.Agent, c.Transcript) })
+	_, err := inTime(ctx, importPatience, func(ctx context.Context) (bool, error) { return true, c.importTranscript(ctx, c.Agent, c.Transcript) })
 	if err != nil {
 		c.check(err)
 		return ""

@@ -45,7 +45,7 @@ func (c *hookCall) beforeEdit(ctx context.Context) {
 		if err != nil {
 			return nil, err
 		}
-		around, err := bank.Relevant(WithSnapshot(ctx, nil), "", targets...) // The anchors have just been followed.
+		around, err := bank.Relevant(seeingCode(ctx, nil), "", targets...) // The anchors have just been followed.
 		return append(exact, around...), err
 	})
 	c.check(err)

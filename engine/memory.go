@@ -107,7 +107,7 @@ func (e *Engine) Remember(ctx context.Context, r RememberRequest) (*RememberResu
 		if entry.About, err = e.resolveAbout(snap, r); err != nil {
 			return nil, err
 		}
-		ctx = WithSnapshot(ctx, snap)
+		ctx = seeingCode(ctx, snap)
 	}
 	return withMemory(ctx, e, func(bank *memory.Bank) (*RememberResult, error) {
 		written, err := bank.Write(ctx, sourceOf(ctx), entry)

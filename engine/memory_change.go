@@ -53,7 +53,7 @@ func (e *Engine) ObserveChanges(ctx context.Context, _ ObserveChangesRequest) (*
 			record = readMemory[*memory.Written]
 		}
 		written, err := record(ctx, e, func(bank *memory.Bank) (*memory.Written, error) {
-			return bank.RecordChange(WithSnapshot(ctx, snap), work, summary, about)
+			return bank.RecordChange(seeingCode(ctx, snap), work, summary, about)
 		})
 		if err != nil || written == nil {
 			return observed(), err

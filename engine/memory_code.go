@@ -16,15 +16,15 @@ import (
 
 type snapshotKey struct{}
 
-// WithSnapshot makes memory, under ctx, see the code as snap has it and take
+// seeingCode makes memory, under ctx, see the code as snap has it and take
 // no snapshot of its own. With nil it sees no code, for a caller that cannot
 // wait for an index: anchors then stay as they are, and new ones are paths only.
-func WithSnapshot(ctx context.Context, snap *analysis.Snapshot) context.Context {
-	return withLazySnapshot(ctx, func() *analysis.Snapshot { return snap })
+func seeingCode(ctx context.Context, snap *analysis.Snapshot) context.Context {
+	return seeingCodeLazily(ctx, func() *analysis.Snapshot { return snap })
 }
 
-// withLazySnapshot is [WithSnapshot] for a snapshot that is taken only if memory asks for it.
-func withLazySnapshot(ctx context.Context, take func() *analysis.Snapshot) context.Context {
+// seeingCodeLazily is seeingCode for a snapshot that is taken only if memory asks for it.
+func seeingCodeLazily(ctx context.Context, take func() *analysis.Snapshot) context.Context {
 	return context.WithValue(ctx, snapshotKey{}, take)
 }
 
@@ -115,7 +115,7 @@ func (c *snapshotCode) Source(symbol memory.Symbol) (string, error) {
 // any of the symbols, in their order. A file stands for all that is in it.
 func (e *Engine) Decisions(ctx context.Context, snap *analysis.Snapshot, symbols ...analysis.Symbol) ([]memory.Memory, error) {
 	memories, err := readMemory(ctx, e, func(bank *memory.Bank) ([]memory.Memory, error) {
-		return bank.About(WithSnapshot(ctx, snap), eachMemorySymbol(symbols)...)
+		return bank.About(seeingCode(ctx, snap), eachMemorySymbol(symbols)...)
 	})
 	return slices.DeleteFunc(memories, isChange), err
 }
@@ -134,7 +134,7 @@ func eachMemorySymbol(symbols []analysis.Symbol) []memory.Symbol {
 func (e *Engine) packMemories(snap *analysis.Snapshot, task string) func(context.Context, []analysis.Symbol) ([]pack.Memory, error) {
 	return func(ctx context.Context, quoted []analysis.Symbol) ([]pack.Memory, error) {
 		return readMemory(ctx, e, func(bank *memory.Bank) ([]pack.Memory, error) {
-			memories, err := bank.Relevant(WithSnapshot(ctx, snap), task, eachMemorySymbol(quoted)...)
+			memories, err := bank.Relevant(seeingCode(ctx, snap), task, eachMemorySymbol(quoted)...)
 			bank.MarkUsed(ctx, memories...)
 			chosen := make([]pack.Memory, len(memories))
 			for i, m := range memories {
@@ -159,7 +159,7 @@ func (e *Engine) decisionsReached(ctx context.Context, snap *analysis.Snapshot, 
 		}
 	}
 	decisions, err := readMemory(ctx, e, func(bank *memory.Bank) ([]memory.Memory, error) {
-		return bank.Around(WithSnapshot(ctx, snap), eachMemorySymbol(symbols)...)
+		return bank.Around(seeingCode(ctx, snap), eachMemorySymbol(symbols)...)
 	})
 	if err != nil && ctx.Err() == nil {
 		e.warn("decisions were left out: " + err.Error())

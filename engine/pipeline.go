@@ -168,7 +168,7 @@ func (e *Engine) checkBudgets(ctx context.Context, labels meter.Labels) error {
 	if status.DowngradeTo != "" || slices.ContainsFunc(status.Budgets, func(s meter.Standing) bool { return s.Passes > 0 }) {
 		return nil
 	}
-	return ExplainRefusal(m.Admit(ctx, labels))
+	return explainRefusal(m.Admit(ctx, labels))
 }
 
 // assemble puts what changes least first, which suits providers' caches.

@@ -59,7 +59,7 @@ func (e *Engine) Reserve(ctx context.Context, call ModelCall) (*Hold, error) {
 		// The last of a budget goes to one open-ended call at a time.
 		over, isOver := errors.AsType[*meter.OverBudget](err)
 		if !isOver || call.MaxOutput != 0 || over.Level == meter.LevelOver || over.Held != (meter.Spend{}) || request.MaxOutput <= leastOutput {
-			return nil, ExplainRefusal(err)
+			return nil, explainRefusal(err)
 		}
 		request.MaxOutput /= 2
 	}

@@ -175,7 +175,7 @@ func (e *Engine) correctMemories(ctx context.Context, held *session.Held) (corre
 
 // storedMemory does not follow anchors, which for each of many memories would take long.
 func (e *Engine) storedMemory(ctx context.Context, id string) (memory.Memory, error) {
-	return withMemory(ctx, e, func(bank *memory.Bank) (memory.Memory, error) { return bank.Get(WithSnapshot(ctx, nil), id) })
+	return withMemory(ctx, e, func(bank *memory.Bank) (memory.Memory, error) { return bank.Get(seeingCode(ctx, nil), id) })
 }
 
 // quote is [memory.Memory.Quote] with a long text cut short.

@@ -54,9 +54,9 @@ func (e *Engine) Meter(ctx context.Context) (*meter.Meter, error) {
 	return state.meter, nil
 }
 
-// ProjectLabel returns the name under which usage in a folder is reported: the
+// projectLabel returns the name under which usage in a folder is reported: the
 // repository's origin, else its main work tree, else the folder itself.
-func ProjectLabel(dir string) string {
+func projectLabel(dir string) string {
 	if !filepath.IsAbs(dir) {
 		return dir
 	}
@@ -79,7 +79,7 @@ func agentLogs() []agentlog.Location {
 }
 
 func importLogs(ctx context.Context, m *meter.Meter, locations []agentlog.Location, since time.Time) (agentlog.Summary, error) {
-	return agentlog.Import(ctx, m, agentlog.Options{Locations: locations, ChangedSince: since, ProjectOf: ProjectLabel})
+	return agentlog.Import(ctx, m, agentlog.Options{Locations: locations, ChangedSince: since, ProjectOf: projectLabel})
 }
 
 // catchUp takes a ledger that cannot be written for one more problem, as what it holds can still be reported.
@@ -93,9 +93,9 @@ func catchUp(ctx context.Context, m *meter.Meter, since time.Time) (agentlog.Sum
 	return summary, err
 }
 
-// ImportTranscript reads what is new in one session's log and in those of its
+// importTranscript reads what is new in one session's log and in those of its
 // subagents. It is cheap enough for a hook, and keeps what it has read if ctx ends.
-func (e *Engine) ImportTranscript(ctx context.Context, agent, path string) error {
+func (e *Engine) importTranscript(ctx context.Context, agent, path string) error {
 	base, isLog := strings.CutSuffix(path, ".jsonl")
 	if !filepath.IsAbs(path) || (!isLog && filepath.Ext(path) != ".json") {
 		return nil

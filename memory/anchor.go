@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/lexicon"
 	"github.com/ctx-lsp/ctx-lsp/internal/terms"
@@ -168,7 +167,7 @@ func properNames(text string) []string {
 				next = words[i+1]
 			}
 			isSubject := slices.Contains([]string{"must", "should", "is", "may", "can", "cannot", "never", "always", "only", "returns", "stays"}, next)
-			capital := unicode.IsUpper(rune(word[0])) && word != strings.ToUpper(word) && (i > 0 || isSubject)
+			capital := terms.IsCapitalised(word) && word != strings.ToUpper(word) && (i > 0 || isSubject)
 			if terms.IsCJK(word) || len(word) < 3 || !capital && !terms.IsCJK(next) {
 				continue
 			}

@@ -140,6 +140,12 @@ var recentStems [4096]atomic.Pointer[stemmed]
 
 type stemmed struct{ word, stem string }
 
+// IsCapitalised reports whether word starts with a capital letter.
+func IsCapitalised(word string) bool {
+	first, _ := utf8.DecodeRuneInString(word)
+	return unicode.IsUpper(first)
+}
+
 // IsCJK reports whether word starts with a Chinese, Japanese or Korean character.
 func IsCJK(word string) bool {
 	if word == "" || word[0] < utf8.RuneSelf {

@@ -31,3 +31,11 @@ func TestKeyIgnoresSpelling(t *testing.T) {
 		}
 	}
 }
+
+func TestIsCapitalised(t *testing.T) {
+	for word, want := range map[string]bool{"Order": true, "Élan": true, "Заказ": true, "élan": false, "заказ": false, "订单": false, "": false} {
+		if IsCapitalised(word) != want {
+			t.Errorf("%q: want %v", word, want)
+		}
+	}
+}

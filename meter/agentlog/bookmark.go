@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 )
 
 // bookmarkVersion changes with the saved state of any reader. A bookmark of
@@ -38,15 +38,15 @@ func (b *bookmark) encode() []byte {
 // saveState compresses, because SQLite spends a page of its own on a row of over 1,000 bytes.
 func saveState(p parser) []byte {
 	state, _ := json.Marshal(p) // Should it fail, the log is read afresh next time.
-	return s2.EncodeBetter(nil, state)
+	return snappy.Encode(nil, state)
 }
 
 func loadState(data []byte, p parser) error {
 	const maxState = 1 << 20
-	if size, err := s2.DecodedLen(data); err != nil || size > maxState {
-		return s2.ErrCorrupt
+	if size, err := snappy.DecodedLen(data); err != nil || size > maxState {
+		return snappy.ErrCorrupt
 	}
-	state, err := s2.Decode(nil, data)
+	state, err := snappy.Decode(nil, data)
 	if err != nil {
 		return err
 	}

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/internal/terms"
 )
 
 type extractor struct {
@@ -52,11 +52,9 @@ func segments(n node) (names []string) {
 	return names
 }
 
-func isCapitalised(name string) bool { return name != "" && unicode.IsUpper(rune(name[0])) }
-
 // qualified returns the value of a full name, whose package ends before its first capital.
 func (x *extractor) qualified(names []string) lang.ExprID {
-	firstType := slices.IndexFunc(names, isCapitalised)
+	firstType := slices.IndexFunc(names, terms.IsCapitalised)
 	if firstType < 0 {
 		firstType = len(names)
 	}

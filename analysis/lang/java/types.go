@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/internal/terms"
 )
 
 // typeExpr returns a value of the type that a node spells.
@@ -72,7 +73,7 @@ func (x *extractor) typeName(n node) (lang.ExprID, node) {
 // packageIn recognises the a.b of a.b.Type by convention, since only the class path could say.
 func (x *extractor) packageIn(qualifier, name node) (lang.ExprID, bool) {
 	text := qualifier.Text()
-	isPackage := isCapitalised(name.Text()) && !strings.ContainsFunc(text, func(r rune) bool {
+	isPackage := terms.IsCapitalised(name.Text()) && !strings.ContainsFunc(text, func(r rune) bool {
 		return r != '.' && r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9')
 	})
 	first, _, dotted := strings.Cut(text, ".")

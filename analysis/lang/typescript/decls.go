@@ -2,7 +2,6 @@ package typescript
 
 import (
 	"strings"
-	"unicode"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
 )
@@ -367,5 +366,3 @@ func (x *extractor) defineNamespace(n node, d lang.Decl) lang.DefID {
 	})
 	return id
 }
-
-func isCapitalised(name string) bool { return name != "" && unicode.IsUpper(rune(name[0])) }

@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/internal/terms"
 )
 
 // The prelude's members for what the language does without naming one.
@@ -330,7 +331,7 @@ func (x *extractor) assignMember(parent lang.DefID, name node, value lang.ExprID
 // jsxElement reads a component as a call of it.
 func (x *extractor) jsxElement(n node) {
 	props := lang.Unknown
-	if tag := n.Field("name"); isCapitalised(tag.Text()) || tag.Kind() == "member_expression" {
+	if tag := n.Field("name"); terms.IsCapitalised(tag.Text()) || tag.Kind() == "member_expression" {
 		component, name := x.named(tag, lang.WantCallable)
 		if props = x.Param(component, 0); name.Exists() {
 			x.Refer(x.Call(component, 0), name.Span(), lang.Calls)

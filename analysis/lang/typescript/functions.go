@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/internal/terms"
 )
 
 // A function is what is known of the one being read.
@@ -37,7 +38,7 @@ func (x *extractor) defineFunction(n node, d lang.Decl, expected lang.ExprID) la
 	}
 	if d.Kind == lang.Function && n.Kind() != "method_definition" && n.Kind() != "arrow_function" {
 		defer x.enterInstance(id)()
-		if !x.untyped || !isCapitalised(d.Name) { // or else a constructor from before classes
+		if !x.untyped || !terms.IsCapitalised(d.Name) { // or else a constructor from before classes
 			x.this, x.class = lang.Unknown, lang.FileDef
 		}
 	}
