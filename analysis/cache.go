@@ -132,7 +132,7 @@ func (saved *manifest) restore(i int, m *Map, view *blobs.View) (*file, *links) 
 	entry := &saved.entries[i]
 	path := saved.paths[previous.pathEnd:entry.pathEnd]
 	f := &file{
-		File:    &link.File{Path: path, Language: m.languageOf(path)},
+		File:    &link.File{Path: path, Language: m.options.languageOf(path)},
 		skipped: entry.skipped, stamp: entry.stamp, recheck: entry.recheck, test: entry.test,
 	}
 	if f.skipped != walk.Kept {

@@ -13,7 +13,8 @@ type EdgeKind string
 
 // The kinds of edge.
 const (
-	Call       EdgeKind = "call" // to what the source names: an interface's method, not its implementations
+	Call       EdgeKind = "call"   // to what the source names: an interface's method, not its implementations
+	Invoke     EdgeKind = "invoke" // runs it without naming it, as a loop, an operator or a test's parameter does
 	Reference  EdgeKind = "reference"
 	Read       EdgeKind = "read"
 	Write      EdgeKind = "write"
@@ -28,6 +29,7 @@ const (
 var edgeKinds = [...]EdgeKind{
 	link.Call: Call, link.Reference: Reference, link.Read: Read, link.Write: Write, link.Produces: Produces,
 	link.Consumes: Consumes, link.Extends: Extends, link.Implements: Implements, link.Overrides: Overrides, link.Import: Import,
+	link.Invoke: Invoke, link.Initialise: Write,
 }
 
 // An Edge is one place where a symbol uses another.
@@ -191,25 +193,31 @@ func (s *Snapshot) Callers(id SymbolID) (callers []SymbolID) {
 	return callers
 }
 
-// Unresolved counts the calls that could reach one of the symbols, because they
-// use its name on a value of unknown type, and for which the map has no guess.
-// With no symbols, it counts those that could reach any.
+// Unresolved counts the uses that could mean one of the members, because they
+// spell its name on a value of unknown type, and for which the map has no guess.
+// With no symbols, it counts those that could mean any method.
 func (s *Snapshot) Unresolved(ids ...SymbolID) (count int) {
-	type method struct {
+	type member struct {
 		name     SymbolID
 		language lang.Language
 	}
-	wanted := map[method]bool{}
+	wanted, ofField := map[member]bool{}, map[member]bool{}
 	var names []SymbolID
 	for _, id := range ids {
-		if f, def := s.definition(id); def.Kind == lang.Method {
-			wanted[method{link.NameHash(f.Facts, def.Name), f.Language}] = true
-			names = append(names, link.NameHash(f.Facts, def.Name))
+		f, def := s.definition(id)
+		for _, name := range f.memberNames(s.places()[id].def) {
+			m := member{name, f.Language}
+			wanted[m], ofField[m], names = true, ofField[m] || def.Kind == lang.Field, append(names, name)
 		}
 	}
 	countIn := func(f *file, edges []link.Edge) {
 		for _, e := range edges {
-			if e.Kind == link.Unresolved && (len(ids) == 0 && len(s.methodsByName()[e.To]) > 0 || wanted[method{e.To, f.Language}]) && len(s.guesses(f, e)) == 0 {
+			if e.Kind != link.Unresolved {
+				continue
+			}
+			// A guess is always of a method.
+			m := member{e.To, f.Language}
+			if ofField[m] || (len(ids) == 0 && len(s.methodsByName()[e.To]) > 0 || wanted[m]) && len(s.guesses(f, e)) == 0 {
 				count++
 			}
 		}
@@ -222,4 +230,19 @@ func (s *Snapshot) Unresolved(ids ...SymbolID) (count int) {
 		countIn(s.files[i], l.Edges)
 	}
 	return count
+}
+
+// memberNames returns the hashes of the names that a method or a field is used by, its accessors' too.
+func (f *file) memberNames(id lang.DefID) (names []SymbolID) {
+	defs := f.facts.Defs
+	if defs[id].Kind == lang.Field {
+		for i := range defs {
+			if defs[i].Is(lang.Accessor) && defs[i].Parent == id {
+				names = append(names, link.NameHash(f.Facts, defs[i].Name))
+			}
+		}
+	} else if defs[id].Kind != lang.Method {
+		return nil
+	}
+	return append(names, link.NameHash(f.Facts, defs[id].Name))
 }

@@ -18,7 +18,7 @@ import (
 //	//@ Order.Place, guess Cart.Add, write Order.total
 //
 // lists edges that start on its line: calls, unless another kind is named. Every
-// call, guess and implementation in a fixture must be listed. A target is its
+// call, guess, invocation and implementation in a fixture must be listed. A target is its
 // qualified name, after its file's stem or before its ordinal where it has namesakes.
 func TestEdges(t *testing.T) {
 	for name, files := range edgeFixtures(t) {
@@ -75,7 +75,7 @@ func checkEdges(t *testing.T, files map[string]string) {
 			}
 			for _, edge := range got[at] {
 				kind, _, _ := strings.Cut(edge, " ")
-				if (kind == "call" || kind == "guess" || kind == "implements") && !slices.Contains(want, edge) {
+				if (kind == "call" || kind == "guess" || kind == "implements" || kind == "invoke") && !slices.Contains(want, edge) {
 					t.Errorf("%s: unexpected %q", at, edge)
 				}
 			}

@@ -13,27 +13,21 @@ const DefaultImpactDepth = 3
 // An Impact is what a change reaches.
 type Impact struct {
 	// Reached starts with what changes, at depth zero. The rest is ordered by
-	// depth, then with certain before guessed, then by importance.
+	// depth, then with certain before guessed and users before what is written, then by importance.
 	Reached []Reached
-	// Tests are those within the depth or, if there are none, the nearest beyond it.
-	// A file stands for its tests where only its helpers or fixtures are reached.
-	Tests []Reached
+	// Tests starts with the Focused ones, which are about what changes, at any depth.
+	// The rest are those within the depth or, if there are none, the nearest beyond
+	// it. A file stands for its tests where only its helpers are reached.
+	Tests   []Reached
+	Focused int
+	// MaybeWritten holds the fields and variables that affected code writes on other
+	// lines than the affected ones. They and their readers count as beyond the depth.
+	MaybeWritten []Symbol
 	// Beyond counts the symbols that lie deeper and are possibly affected, and
 	// TestsBeyond the tests among them that are not in Tests.
 	Beyond, TestsBeyond int
 	Gaps
 }
-
-// Gaps are the reasons why a change may reach more than the map can tell.
-type Gaps struct {
-	// Unresolved counts calls, on values of unknown type, that name a reached method.
-	Unresolved int
-	// Broken counts the files with syntax errors in the languages of the change.
-	Broken int
-}
-
-// LowerBound reports whether there are any gaps.
-func (g Gaps) LowerBound() bool { return g != Gaps{} }
 
 // A Reached symbol lies at the end of a path from a change.
 type Reached struct {
@@ -47,7 +41,8 @@ type Reached struct {
 	Via int
 	// Relation is how it uses that symbol, or else [WrittenBy] or [PassedBy].
 	Relation EdgeKind
-	// Through names the interface or base method that a call goes through, or the type of a passed value.
+	// Through names the interface or base method that a call goes through, the file
+	// of the twin that this build uses instead, or the type of a passed value.
 	Through string
 	// UseLine is the line of the use: in its own file, or in Via's where the value flows from there.
 	UseLine int
@@ -69,7 +64,7 @@ func (s *Snapshot) Impact(depth int, targets ...SymbolID) *Impact {
 
 func (t *tracer) startAt(targets []SymbolID) {
 	for _, id := range t.WithMembers(targets...) {
-		t.start(id, declarationUses)
+		t.start(id, declarationUses, allLines)
 	}
 }
 
@@ -108,7 +103,7 @@ func (f *file) nestedIn(parent lang.DefID) (ids []SymbolID) {
 func (t *tracer) impact(formerUses []step) *Impact {
 	t.trace(formerUses)
 	within := len(t.steps)
-	impact := &Impact{Gaps: t.gaps()}
+	impact := &Impact{Gaps: t.gaps(), MaybeWritten: t.maybeWritten()}
 	t.traceBeyond()
 
 	order, position := t.ranked(within), make([]int, within)
@@ -125,19 +120,25 @@ func (t *tracer) impact(formerUses []step) *Impact {
 	for _, i := range order {
 		impact.Reached = append(impact.Reached, describe(t.steps[i]))
 	}
-	impact.Tests = t.testsAmong(impact.Reached)
-	noneWithin := len(impact.Tests) == 0
+	var deeper []Reached
 	for _, st := range t.steps[within:] {
-		impact.Beyond++
-		switch {
-		case t.kind(st.id) != lang.Test:
-		case noneWithin && (len(impact.Tests) == 0 || impact.Tests[0].Depth == st.depth):
-			impact.Tests = append(impact.Tests, describe(st))
-		default:
-			impact.TestsBeyond++
+		if impact.Beyond++; t.kind(st.id) == lang.Test {
+			deeper = append(deeper, describe(st))
 		}
 	}
+	t.chooseTests(impact, deeper)
 	return impact
+}
+
+// maybeWritten returns what was set aside and is not reached otherwise, each once.
+func (t *tracer) maybeWritten() (symbols []Symbol) {
+	listed := map[SymbolID]bool{}
+	for _, st := range t.aside {
+		if f, _ := t.definition(st.id); !t.seen[st.id] && !listed[st.id] && !f.test {
+			listed[st.id], symbols = true, append(symbols, t.Symbol(st.id))
+		}
+	}
+	return symbols
 }
 
 // ranked returns the positions of the first steps, in the order of [Impact.Reached].
@@ -155,6 +156,12 @@ func (t *tracer) ranked(count int) []int {
 		if a.depth == b.depth && a.guessed != b.guessed {
 			return i - j // the certain were found first
 		}
+		if a.depth == b.depth && (a.relation == WrittenBy) != (b.relation == WrittenBy) {
+			if a.relation == WrittenBy {
+				return 1
+			}
+			return -1
+		}
 		return cmp.Or(a.depth-b.depth, cmp.Compare(scores[b.id], scores[a.id]))
 	})
 	return order
@@ -168,48 +175,4 @@ func (t *tracer) describe(st step) Reached {
 		reached.Symbol = t.Symbol(st.id)
 	}
 	return reached
-}
-
-func (s *Snapshot) testsAmong(reached []Reached) (tests []Reached) {
-	covered := map[string]bool{}
-	for _, r := range reached {
-		if r.Kind == lang.Test && !r.Gone {
-			tests, covered[r.Path] = append(tests, r), true
-		}
-	}
-	for _, r := range reached {
-		if !r.Test || covered[r.Path] {
-			continue
-		}
-		covered[r.Path] = true
-		if f := s.file(r.Path); f != nil && slices.ContainsFunc(f.facts.Defs, func(def lang.Def) bool { return def.Kind == lang.Test }) {
-			r.Symbol, r.Gone = f.symbol(lang.FileDef), false
-			tests = append(tests, r)
-		}
-	}
-	slices.SortStableFunc(tests, func(a, b Reached) int { return a.Depth - b.Depth })
-	return tests
-}
-
-func (t *tracer) gaps() (gaps Gaps) {
-	var methods []SymbolID
-	languages := map[lang.Language]bool{}
-	for _, st := range t.steps {
-		if st.gone != nil || st.passes == 0 || st.depth == t.depth {
-			continue
-		}
-		f, def := t.definition(st.id)
-		if languages[f.Language] = true; def.Kind == lang.Method {
-			methods = append(methods, st.id)
-		}
-	}
-	if len(methods) > 0 {
-		gaps.Unresolved = t.Unresolved(methods...)
-	}
-	for _, f := range t.files {
-		if f.facts.Broken && languages[f.Language] {
-			gaps.Broken++
-		}
-	}
-	return gaps
 }

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/link"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
@@ -42,6 +43,7 @@ func (d *Diff) compare(paths []string) error {
 			grown[v.file.IDs[v.Parent]] = true
 		}
 	}
+	renames := renamesAmong(after)
 	for _, v := range after {
 		status, passes := v.change()
 		switch {
@@ -52,7 +54,13 @@ func (d *Diff) compare(paths []string) error {
 			status, passes = Modified, behaviourUses
 		}
 		if status != "" {
-			d.Changes = append(d.Changes, v.describe(status, passes))
+			c := v.describe(status, passes)
+			if v.other != nil && v.ownCode() != v.other.ownCode() {
+				c.writes = v.changedWrites(c, renames)
+			} else if status == Renamed {
+				c.writes = lineRange{}
+			}
+			d.Changes = append(d.Changes, c)
 		}
 	}
 	for _, v := range before {
@@ -202,7 +210,7 @@ func (d *Diff) isRebound(v *version, fresh map[SymbolID]bool) bool {
 
 func (v *version) describe(status Status, passes uses) Change {
 	symbol := v.file.symbol(v.id)
-	c := Change{Status: status, Symbol: symbol, Former: symbol, FirstLine: symbol.StartLine, LastLine: symbol.EndLine, passes: passes}
+	c := Change{Status: status, Symbol: symbol, Former: symbol, FirstLine: symbol.StartLine, LastLine: symbol.EndLine, passes: passes, writes: allLines}
 	if v.other == nil {
 		return c
 	}
@@ -218,6 +226,41 @@ func (v *version) describe(status Status, passes uses) Change {
 		c.FirstLine, c.LastLine = symbol.Line, symbol.Line
 	}
 	return c
+}
+
+// renamesAmong maps the former names of renamed symbols to their present ones.
+func renamesAmong(after []*version) map[string]string {
+	renames := map[string]string{}
+	for _, v := range after {
+		if v.other != nil && v.Kind != lang.File {
+			if former, name := v.other.file.name(v.other.id), v.file.name(v.id); former != name {
+				renames[former] = name
+			}
+		}
+	}
+	return renames
+}
+
+// changedWrites returns the lines on which changed code may store other values than
+// before: all from the first that differs, or none if it only follows some renames.
+func (v *version) changedWrites(c Change, renames map[string]string) lineRange {
+	isBoundary := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	symbols := func(code string) string {
+		return strings.Map(func(r rune) rune {
+			if !isBoundary(r) || unicode.IsSpace(r) {
+				return -1
+			}
+			return r
+		}, code)
+	}
+	then, now := v.other.ownCode(), v.ownCode()
+	sameWords := slices.EqualFunc(strings.FieldsFunc(then, isBoundary), strings.FieldsFunc(now, isBoundary), func(former, word string) bool {
+		return former == word || renames[former] == word
+	})
+	if len(renames) > 0 && sameWords && symbols(then) == symbols(now) {
+		return lineRange{}
+	}
+	return lineRange{c.FirstLine, allLines.last}
 }
 
 func (v *version) lines() []string {

@@ -3,7 +3,6 @@ package analysis
 import (
 	"context"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -45,6 +44,7 @@ type Change struct {
 	FirstLine, LastLine int
 
 	passes uses
+	writes lineRange // the lines of Symbol on which what it stores may differ
 }
 
 // Admits reports whether the map would read a file at a path, going by its name
@@ -55,9 +55,7 @@ func (s *Snapshot) Admits(path string) bool {
 }
 
 // IsSource reports whether a file at a path is in one of the map's languages. It need not exist.
-func (s *Snapshot) IsSource(file string) bool {
-	return slices.ContainsFunc(s.options.Languages, func(language lang.Language) bool { return language.Handles(path.Base(file)) })
-}
+func (s *Snapshot) IsSource(file string) bool { return s.options.languageOf(file) != nil }
 
 // MaxFileSize is the size in bytes above which no file is read.
 const MaxFileSize = walk.MaxSourceSize
@@ -85,7 +83,7 @@ func (s *Snapshot) withTexts(ctx context.Context, paths []string, texts map[stri
 	m := &Map{options: *s.options, walker: walk.Walker{Root: s.root}}
 	replaced := make([]*file, len(paths))
 	parallel.For(len(paths), func(i int) {
-		path, text, language := paths[i], texts[paths[i]], m.languageOf(paths[i])
+		path, text, language := paths[i], texts[paths[i]], s.options.languageOf(paths[i])
 		if ctx.Err() != nil || text == nil || int64(len(*text)) > sizeLimit(language) || walk.ReasonByContent(*text, isProse(path)) != walk.Kept {
 			return
 		}
@@ -111,12 +109,12 @@ func (d *Diff) Impact(depth int) *Impact {
 	now, then := newTracer(d.after, depth), newTracer(d.before, depth)
 	var changeOf []int // for each start of then
 	for i, c := range d.Changes {
-		start := step{id: c.Symbol.ID, via: -1, passes: c.passes &^ (1 << link.Import)}
+		start := step{id: c.Symbol.ID, via: -1, passes: c.passes &^ (1 << link.Import), writes: c.writes}
 		if c.Status == Deleted {
 			start.gone = &c.Former
 		}
 		now.starts = append(now.starts, now.admit([]step{start})...)
-		if c.Status != Added && c.passes != 0 && then.start(c.Former.ID, c.passes) {
+		if c.Status != Added && c.passes != 0 && then.start(c.Former.ID, c.passes, c.formerWrites()) {
 			changeOf = append(changeOf, i)
 		}
 	}
@@ -131,6 +129,9 @@ func (d *Diff) Impact(depth int) *Impact {
 			formerUses = append(formerUses, st)
 		}
 	}
+	for at, i := range changeOf {
+		now.steps[i].used, now.steps[i].dispatched = then.steps[at].used, then.steps[at].dispatched
+	}
 	impact := now.impact(formerUses)
 	var gone []SymbolID
 	for _, c := range d.Changes {
@@ -142,6 +143,13 @@ func (d *Diff) Impact(depth int) *Impact {
 		impact.Unresolved += d.before.Unresolved(gone...)
 	}
 	return impact
+}
+
+func (c *Change) formerWrites() lineRange {
+	if c.writes.last != allLines.last {
+		return lineRange{}
+	}
+	return lineRange{c.writes.first - c.Symbol.StartLine + c.Former.StartLine, allLines.last}
 }
 
 func (d *Diff) successor(former SymbolID) (SymbolID, bool) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -121,10 +122,22 @@ func describeImpact(impact *Impact) string {
 		}
 		lines = append(lines, line+"\n")
 	}
-	for _, test := range impact.Tests {
-		lines = append(lines, fmt.Sprintf("run %s\n", test.Qualified))
+	for i, test := range impact.Tests {
+		if i < impact.Focused && impact.Focused < len(impact.Tests)+impact.TestsBeyond {
+			lines = append(lines, fmt.Sprintf("run first %s\n", test.Qualified))
+		} else {
+			lines = append(lines, fmt.Sprintf("run %s\n", test.Qualified))
+		}
 	}
-	for name, count := range map[string]int{"beyond": impact.Beyond, "unresolved": impact.Unresolved, "broken": impact.Broken} {
+	for _, symbol := range impact.MaybeWritten {
+		lines = append(lines, fmt.Sprintf("maybe %s\n", symbol.Qualified))
+	}
+	for name, list := range map[string][]string{"broken": impact.Broken, "mentions": impact.Mentions, "implicit": impact.Implicit, "external": impact.External} {
+		if len(list) > 0 {
+			lines = append(lines, fmt.Sprintf("%s %s\n", name, strings.Join(list, " ")))
+		}
+	}
+	for name, count := range map[string]int{"beyond": impact.Beyond, "unresolved": impact.Unresolved} {
 		if count > 0 {
 			lines = append(lines, fmt.Sprintf("%s %d\n", name, count))
 		}
@@ -164,7 +177,7 @@ func TestImpactIsATreeThatReachSumsUp(t *testing.T) {
 		}
 		got := snap.Reach(0, symbol.ID)
 		if got.Cut && (got.Symbols > want.Symbols || len(impact.Reached) < maxCounted || !strings.HasPrefix(got.String(), "at least")) ||
-			!got.Cut && (got.Symbols != want.Symbols || got.Tests != want.Tests || got.Gaps != want.Gaps) {
+			!got.Cut && (got.Symbols != want.Symbols || got.Tests != want.Tests || !reflect.DeepEqual(got.Gaps, want.Gaps)) {
 			t.Fatalf("%s: the reach is %+v, but the impact %+v", symbol.Qualified, got, want)
 		}
 		checked += want.Symbols

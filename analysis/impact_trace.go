@@ -13,12 +13,12 @@ import (
 type uses uint16
 
 const (
-	valueUses     uses = 1<<link.Call | 1<<link.Reference | 1<<link.Read
+	valueUses     uses = 1<<link.Call | 1<<link.Invoke | 1<<link.Reference | 1<<link.Read
 	behaviourUses      = valueUses | 1<<link.Write // a setter is called by a write
 	// instanceUses leave out the code that merely names a type.
 	instanceUses    uses = 1<<link.Call | 1<<link.Produces | 1<<link.Extends
 	typeUses             = valueUses | instanceUses | 1<<link.Consumes
-	declarationUses      = behaviourUses | typeUses | 1<<link.Implements | 1<<link.Overrides
+	declarationUses      = behaviourUses | typeUses | 1<<link.Implements | 1<<link.Overrides | 1<<link.Initialise
 	// An import alone only breaks when what it names is gone.
 	removalUses = declarationUses | 1<<link.Import
 )
@@ -32,7 +32,7 @@ func passedOn(def *lang.Def, edge link.Kind) uses {
 		return 0
 	case def.Kind.IsCallable():
 		return behaviourUses
-	case def.Kind.IsType() && (edge == link.Call || edge == link.Read):
+	case def.Kind.IsType() && (edge == link.Call || edge == link.Read || edge == link.Invoke || edge == link.Initialise):
 		return instanceUses // only its initialiser is affected
 	case def.Kind.IsType():
 		return typeUses
@@ -51,7 +51,18 @@ type step struct {
 	relation EdgeKind
 	through  string
 	line     int
+	// writes are the lines on which what it stores is affected too.
+	writes lineRange
+	// These are known once the search has gone on from it.
+	used       bool // by other code than tests
+	dispatched bool // it stands in for a member of the project
 }
+
+type lineRange struct{ first, last int }
+
+var allLines = lineRange{0, math.MaxInt}
+
+func (r lineRange) holds(line int) bool { return r.first <= line && line <= r.last }
 
 // A tracer searches breadth first. Each level costs one scan of the edges, which
 // for a few levels is cheaper than an index of users that the next edit would discard.
@@ -62,6 +73,8 @@ type tracer struct {
 	cut    bool // that has happened
 	steps  []step
 	starts []int // the positions of the steps at depth zero, which come first
+	// aside holds the steps to what is written on other lines than the affected ones.
+	aside  []step
 	seen   []bool
 	active []int32 // for each symbol of the level in hand, its position plus one
 	scan   func(targets []SymbolID, visit func(*file, link.Edge))
@@ -80,8 +93,8 @@ func (s *Snapshot) kind(id SymbolID) lang.Kind {
 }
 
 // start adds a changed symbol, and reports whether it is new.
-func (t *tracer) start(id SymbolID, passes uses) bool {
-	added := t.admit([]step{{id: id, via: -1, passes: passes}})
+func (t *tracer) start(id SymbolID, passes uses, writes lineRange) bool {
+	added := t.admit([]step{{id: id, via: -1, passes: passes, writes: writes}})
 	t.starts = append(t.starts, added...)
 	return len(added) > 0
 }
@@ -121,6 +134,7 @@ func (t *tracer) trace(formerUses []step) {
 	}
 }
 
+// traceBeyond follows all that is left, and what was set aside too.
 func (t *tracer) traceBeyond() {
 	var level []int
 	for i, st := range t.steps {
@@ -129,12 +143,16 @@ func (t *tracer) traceBeyond() {
 		}
 	}
 	const scansPerIndex = 4 // what building the index costs
-	for scans := 0; len(level) > 0; scans++ {
+	for scans := 0; len(level) > 0 || len(t.aside) > 0; scans++ {
 		if scans == scansPerIndex {
 			t.scan = t.indexUses(t.seen).scan
 		}
 		certain, guessed := splitGuessed(t.next(level))
-		level = append(t.admit(certain), t.admit(guessed)...)
+		for _, st := range t.aside {
+			st.depth = max(st.depth, t.depth+1)
+			guessed = append(guessed, st)
+		}
+		level, t.aside = append(t.admit(certain), t.admit(guessed)...), nil
 	}
 }
 
@@ -154,9 +172,10 @@ func splitGuessed(steps []step) (certain, guessed []step) {
 func (t *tracer) follow(via int, f *file, e link.Edge, to SymbolID) step {
 	from := &t.steps[via]
 	_, def := t.definition(to)
+	line := f.facts.Line(e.At)
 	return step{
 		id: to, via: via, depth: from.depth + 1, passes: passedOn(def, e.Kind),
-		guessed: from.guessed || e.Guessed, relation: edgeKinds[e.Kind], line: f.facts.Line(e.At),
+		guessed: from.guessed || e.Guessed, relation: edgeKinds[e.Kind], line: line, writes: lineRange{line, line},
 	}
 }
 
@@ -171,19 +190,25 @@ func (t *tracer) next(level []int) (steps []step) {
 	wanted := slices.AppendSeq(slices.Clone(targets), maps.Keys(dispatch))
 	var dispatched []step
 	t.scan(wanted, func(f *file, e link.Edge) {
-		user := f.IDs[e.From]
+		user, via := f.IDs[e.From], int(t.active[e.To])-1
+		if via >= 0 && !t.steps[via].used && user != e.To && e.Kind != link.Import {
+			own, _ := t.definition(e.To)
+			t.steps[via].used = !f.test || own.test
+		}
 		if t.seen[user] {
 			return
 		}
-		if via := int(t.active[e.To]) - 1; via >= 0 && t.steps[via].passes.has(e.Kind) {
+		if via >= 0 && t.steps[via].passes.has(e.Kind) {
 			// A user's edges mostly come together, and its first certain one is enough.
 			if last := len(steps) - 1; last < 0 || steps[last].id != user || steps[last].guessed && !e.Guessed && !t.steps[via].guessed {
 				steps = append(steps, t.follow(via, f, e, user))
 			}
-		} else if via, ok := dispatch[e.To]; ok && behaviourUses.has(e.Kind) && !t.isSuperCall(f, e) {
-			st := t.follow(via, f, e, user)
+		} else if d, ok := dispatch[e.To]; ok && d.passes.has(e.Kind) && (d.twin || !t.isSuperCall(f, e)) {
+			st := t.follow(d.via, f, e, user)
 			owner, _ := t.definition(e.To)
-			st.through = owner.qualified(t.places()[e.To].def)
+			if st.through = owner.qualified(t.places()[e.To].def); d.twin {
+				st.through = owner.Path
+			}
 			dispatched = append(dispatched, st)
 		}
 	})
@@ -208,119 +233,4 @@ func (t *tracer) deactivate(ids []SymbolID) {
 	for _, id := range ids {
 		t.active[id] = 0
 	}
-}
-
-// scanFrom visits the stored edges that leave the active symbols.
-func (t *tracer) scanFrom(active []SymbolID, visit func(via int, f *file, e link.Edge)) {
-	holds, places := make([]bool, len(t.files)), t.places()
-	for _, id := range active {
-		holds[places[id].file] = true
-	}
-	for i, f := range t.files {
-		if !holds[i] {
-			continue
-		}
-		for _, e := range t.linksOf(i).Edges {
-			if at := t.active[f.IDs[e.From]]; at != 0 {
-				visit(int(at)-1, f, e)
-			}
-		}
-	}
-}
-
-// outflow returns the steps to what the active symbols write, and the interface
-// and base methods whose calls can run one of them. Test code has neither effect
-// on other code, unless a test double itself is what changes.
-func (t *tracer) outflow(active []SymbolID) (written []step, dispatch map[SymbolID]int) {
-	dispatch = map[SymbolID]int{}
-	implements := func(via int, f *file, method SymbolID) {
-		other, _ := t.definition(method)
-		known, ok := dispatch[method]
-		if (!f.test || other.test || t.steps[via].depth == 0) && (!ok || t.steps[known].guessed) {
-			dispatch[method] = via
-		}
-	}
-	t.scanFrom(active, func(via int, f *file, e link.Edge) {
-		if e.Kind == link.Overrides {
-			implements(via, f, e.To)
-		}
-		if e.Kind != link.Write || t.seen[e.To] {
-			return
-		}
-		if other, def := t.definition(e.To); def.Kind.IsData() && (!f.test || other.test) {
-			st := t.follow(via, f, e, e.To)
-			// Only on the line of the affected use is it clear that the value is affected too.
-			writer := &t.steps[via]
-			st.relation, st.guessed = WrittenBy, st.guessed || writer.depth > 0 && writer.line != st.line
-			written = append(written, st)
-		}
-	})
-	if slices.ContainsFunc(active, t.isMethodApart) {
-		for _, e := range t.structuralEdges() {
-			if at := t.active[e.from]; at != 0 && e.kind == link.Overrides {
-				f, _ := t.definition(e.from)
-				implements(int(at)-1, f, e.to)
-			}
-		}
-	}
-	return written, dispatch
-}
-
-func (s *Snapshot) isMethodApart(id SymbolID) bool {
-	f, def := s.definition(id)
-	return def.Owner != 0 && isStructural(f)
-}
-
-// isSuperCall reports whether an override calls its base method directly, which no sibling can intercept.
-func (s *Snapshot) isSuperCall(f *file, e link.Edge) bool {
-	if e.Kind != link.Call || s.nameHash(e.To) != link.NameHash(f.Facts, f.facts.Defs[e.From].Name) {
-		return false
-	}
-	at := slices.IndexFunc(f.facts.Refs, func(ref lang.Ref) bool { return ref.At == e.At && ref.Role == lang.Calls })
-	if at < 0 {
-		return false
-	}
-	exprs := f.facts.Exprs
-	callee := exprs[exprs[f.facts.Refs[at].Expr].Of]
-	return exprs[callee.Of].Op == lang.OpSuper
-}
-
-// passedValues returns the functions that consume a type which a changed function
-// produces, where one caller calls both. The map does not follow the value
-// itself, so these are guesses, and their other callers are not affected.
-func (t *tracer) passedValues(callers []int) (steps []step) {
-	produced := map[int][]SymbolID{}
-	var types []SymbolID
-	changed := t.activate(t.starts)
-	t.scanFrom(changed, func(via int, _ *file, e link.Edge) {
-		if e.Kind == link.Produces {
-			produced[via], types = append(produced[via], e.To), append(types, e.To)
-		}
-	})
-	t.deactivate(changed)
-	if len(types) == 0 {
-		return nil
-	}
-	consumed := map[SymbolID][]SymbolID{}
-	t.scanInto(types, func(f *file, e link.Edge) {
-		if e.Kind == link.Consumes {
-			consumed[f.IDs[e.From]] = append(consumed[f.IDs[e.From]], e.To)
-		}
-	})
-	active := t.activate(callers)
-	defer t.deactivate(active)
-	t.scanFrom(active, func(via int, f *file, e link.Edge) {
-		caller := &t.steps[via]
-		if e.Kind != link.Call || caller.relation != Call || f.test {
-			return
-		}
-		for _, id := range consumed[e.To] {
-			if slices.Contains(produced[caller.via], id) {
-				st := t.follow(via, f, e, e.To)
-				st.relation, st.through, st.guessed, st.passes = PassedBy, t.Symbol(id).Qualified, true, 0
-				steps = append(steps, st)
-			}
-		}
-	})
-	return steps
 }

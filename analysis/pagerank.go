@@ -18,7 +18,7 @@ const (
 // edgeWeights says how much of its rank a symbol passes along each kind of edge.
 var edgeWeights = [link.Unresolved + 1]float32{
 	link.Call: 1, link.Reference: 0.6, link.Read: 0.3, link.Write: 0.3, link.Produces: 1, link.Consumes: 1,
-	link.Extends: 2, link.Implements: 2, link.Overrides: 1,
+	link.Extends: 2, link.Implements: 2, link.Overrides: 1, link.Invoke: 0.6, link.Initialise: 0.3,
 }
 
 // PageRank is the default [Importance]. Rank flows from each symbol to what it

@@ -136,7 +136,7 @@ func (u *update) compare(listed []walk.File) (entries []*file, stale []int) {
 			}
 			next = *rest[0]
 		} else {
-			next = file{File: &link.File{Path: now.Path, Language: u.languageOf(now.Path)}, test: IsTestPath(now.Path)}
+			next = file{File: &link.File{Path: now.Path, Language: u.options.languageOf(now.Path)}, test: IsTestPath(now.Path)}
 		}
 		next.stamp = now.Stamp
 		entries[i], stale = new(next), append(stale, i)
@@ -149,9 +149,9 @@ func (u *update) isStale(f *file, stamp walk.Stamp) bool {
 	return f.stamp != stamp || doubtful || u.touched[f.Path]
 }
 
-func (m *Map) languageOf(file string) lang.Language {
+func (o *Options) languageOf(file string) lang.Language {
 	name := strings.ToLower(path.Base(file))
-	for _, language := range m.options.Languages {
+	for _, language := range o.Languages {
 		if language.Handles(name) {
 			return language
 		}

@@ -13,13 +13,13 @@ import (
 
 // A new build must not trust what an old one stored. When this fails, raise
 // cacheVersion and put both new numbers here.
-const versionOfDigest, digestOfFixtures = 23, 0x8ec9f81f8378ee9a
+const versionOfDigest, digestOfFixtures = 24, 0x13cb60c37bebdb49
 
 func TestTheCacheVersionRisesWithWhatIsStored(t *testing.T) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("the cache's layout is each platform's own")
 	}
-	fixtures, _ := filepath.Glob("testdata/edges/*_receivers.txt")
+	fixtures, _ := filepath.Glob("testdata/edges/*.txt")
 	var digest lang.Key
 	for _, fixture := range fixtures {
 		archive, err := txtar.ParseFile(fixture)

@@ -33,15 +33,16 @@ type ImpactResult struct {
 	Changed  []ChangedSymbol  `json:"changed"`
 	Affected []AffectedSymbol `json:"affected"` // by depth, certain before guessed, then by importance
 	Modules  []AffectedModule `json:"modules"`  // by the importance of what is reached in them
-	Tests    []AffectedTest   `json:"tests"`    // within the depth or, if there are none, the nearest beyond
+	Tests    []AffectedTest   `json:"tests"`    // the focused, then those within the depth or else the nearest beyond
+	// MaybeWritten is what affected code writes on other lines than the affected ones.
+	MaybeWritten []SymbolRef `json:"maybe_written,omitempty"`
 
 	Beyond      int `json:"beyond"`       // symbols that lie deeper, and are possibly affected
 	TestsBeyond int `json:"tests_beyond"` // the tests among them that Tests lacks
 
-	// LowerBound means that the change may reach more, for one of the two reasons that follow.
-	LowerBound   bool `json:"lower_bound"`
-	Unresolved   int  `json:"unresolved"`    // calls on values of unknown type that name a reached method
-	SyntaxErrors int  `json:"syntax_errors"` // files that could be read only in part
+	// LowerBound means that the change may reach more, for the reasons in Gaps.
+	LowerBound bool `json:"lower_bound"`
+	analysis.Gaps
 
 	// Unsaved lists the files reached whose text is an editor's, and differs from the disk.
 	Unsaved []string `json:"unsaved,omitempty"`
@@ -75,7 +76,7 @@ type AffectedSymbol struct {
 	Via     int  `json:"via"` // the id of the changed or affected symbol before it on the path
 	// Relation is the kind of its edge to that symbol, or written_by or passed_by where a value flows from there.
 	Relation   analysis.EdgeKind `json:"relation"`
-	Through    string            `json:"through,omitempty"` // an interface or base method, or the type that is passed
+	Through    string            `json:"through,omitempty"` // an interface or base method, the file of a twin, or the type that is passed
 	UseLine    int               `json:"use_line"`          // in its own file, or in Via's where a value flows from there
 	Public     bool              `json:"public"`
 	Test       bool              `json:"test"` // it lies in a test file
@@ -95,6 +96,7 @@ type AffectedTest struct {
 	SymbolRef
 	Depth   int  `json:"depth"`
 	Guessed bool `json:"guessed"`
+	Focused bool `json:"focused"` // it is about what changes, going by its name or what it builds
 }
 
 // Impact lists what a change reaches, and the tests to run.
@@ -168,7 +170,7 @@ func newImpactResult(snap *analysis.Snapshot, impact *analysis.Impact, changes [
 	r := &ImpactResult{
 		Changed: []ChangedSymbol{}, Affected: make([]AffectedSymbol, 0, len(impact.Reached)), Tests: []AffectedTest{},
 		Modules: affectedModules(snap, impact.Reached), Beyond: impact.Beyond, TestsBeyond: impact.TestsBeyond,
-		LowerBound: impact.LowerBound(), Unresolved: impact.Unresolved, SyntaxErrors: impact.Broken,
+		LowerBound: impact.LowerBound(), Gaps: impact.Gaps,
 	}
 	for id, s := range impact.Reached {
 		if s.Depth == 0 {
@@ -185,8 +187,11 @@ func newImpactResult(snap *analysis.Snapshot, impact *analysis.Impact, changes [
 			r.Changed[i].Former = new(symbolRef(change.Former))
 		}
 	}
-	for _, test := range impact.Tests {
-		r.Tests = append(r.Tests, AffectedTest{symbolRef(test.Symbol), test.Depth, test.Guessed})
+	for i, test := range impact.Tests {
+		r.Tests = append(r.Tests, AffectedTest{symbolRef(test.Symbol), test.Depth, test.Guessed, i < impact.Focused})
+	}
+	for _, symbol := range impact.MaybeWritten {
+		r.MaybeWritten = append(r.MaybeWritten, symbolRef(symbol))
 	}
 	return r
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
-	"github.com/ctx-lsp/ctx-lsp/internal/diagram"
 	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 )
 
@@ -45,7 +44,7 @@ func (r *ImpactResult) changedCode() (count int) {
 }
 
 func (r *ImpactResult) headline() string {
-	reach := analysis.Reach{Gaps: analysis.Gaps{Unresolved: r.Unresolved, Broken: r.SyntaxErrors}, Tests: len(r.Tests)}
+	reach := analysis.Reach{Gaps: r.Gaps, Tests: len(r.Tests)}
 	var atDepth []int
 	for _, a := range r.Affected {
 		if a.Test {
@@ -215,9 +214,28 @@ func (r *ImpactResult) testList() string {
 	if len(r.Tests) == 0 || r.listSize() == 0 {
 		return ""
 	}
+	tests := outermost(r.Tests)
+	others := slices.IndexFunc(tests, func(test AffectedTest) bool { return !test.Focused })
+	if others > 0 {
+		const othersWidth = 3
+		return "Tests to run first:\n" + testsByFile(tests[:others], r.listSize(), r.listWidth()) +
+			"Other tests that reach it:\n" + testsByFile(tests[others:], (r.listSize()+1)/2, min(r.listWidth(), othersWidth))
+	}
+	title := "Tests to run"
+	if nearest := tests[0].Depth; others == 0 && nearest > r.Depth {
+		title += fmt.Sprintf(" (the nearest, at distance %d)", nearest)
+	}
+	return title + ":\n" + testsByFile(tests, r.listSize(), r.listWidth())
+}
+
+// testsByFile gives a line to each of the first files, with the first tests of each.
+func testsByFile(tests []AffectedTest, size, width int) string {
 	var files []string
-	names := map[string][]string{}
-	for _, test := range outermost(r.Tests) {
+	names, certain := map[string][]string{}, map[string]bool{}
+	for _, test := range tests {
+		certain[test.Path] = certain[test.Path] || !test.Guessed
+	}
+	for _, test := range tests {
 		if names[test.Path] == nil {
 			files = append(files, test.Path)
 		}
@@ -225,21 +243,20 @@ func (r *ImpactResult) testList() string {
 		if test.Kind == lang.File.String() {
 			name = "all"
 		}
-		if test.Guessed {
+		if test.Guessed && certain[test.Path] {
 			name += " (guessed)"
 		}
 		names[test.Path] = append(names[test.Path], name)
 	}
 	var text strings.Builder
-	text.WriteString("Tests to run")
-	if nearest := r.Tests[0].Depth; nearest > r.Depth {
-		fmt.Fprintf(&text, " (the nearest, at distance %d)", nearest)
+	for _, file := range firstOf(files, size) {
+		label := file
+		if !certain[file] {
+			label += " (guessed)"
+		}
+		fmt.Fprintf(&text, "  %s  %s\n", label, listed(firstOf(names[file], width), len(names[file])))
 	}
-	text.WriteString(":\n")
-	for _, file := range firstOf(files, r.listSize()) {
-		fmt.Fprintf(&text, "  %s  %s\n", file, listed(firstOf(names[file], r.listWidth()), len(names[file])))
-	}
-	if more := len(files) - r.listSize(); more > 0 {
+	if more := len(files) - size; more > 0 {
 		fmt.Fprintf(&text, "  and %s\n", plural.Of(more, "more file"))
 	}
 	return text.String()
@@ -265,6 +282,13 @@ func outermost(tests []AffectedTest) []AffectedTest {
 
 func (r *ImpactResult) limits() string {
 	var text strings.Builder
+	if count := len(r.MaybeWritten); count > 0 && r.size > 0 {
+		names := make([]string, count)
+		for i, symbol := range r.MaybeWritten {
+			names[i] = symbol.Qualified
+		}
+		fmt.Fprintf(&text, "Possibly affected, as affected code writes them on other lines: %s.\n", r.few(names))
+	}
 	if r.Beyond > 0 {
 		fmt.Fprintf(&text, "Possibly affected beyond distance %d: %s", r.Depth, plural.Of(r.Beyond, "symbol"))
 		if r.TestsBeyond > 0 {
@@ -275,7 +299,7 @@ func (r *ImpactResult) limits() string {
 	if len(r.Unsaved) > 0 {
 		fmt.Fprintf(&text, "Read as they stand, unsaved, in the editor: %s.\n", listed(firstOf(r.Unsaved, r.listSize()), len(r.Unsaved)))
 	}
-	var untraced, gaps []string
+	var untraced []string
 	for _, c := range r.Changed {
 		if c.Text {
 			untraced = append(untraced, c.Path)
@@ -284,55 +308,33 @@ func (r *ImpactResult) limits() string {
 	if untraced = slices.Compact(untraced); len(untraced) > 0 {
 		fmt.Fprintf(&text, "Files in no language that the map can trace: %s.\n", listed(firstOf(untraced, r.listSize()), len(untraced)))
 	}
-	if r.Unresolved > 0 {
-		gaps = append(gaps, plural.Of(r.Unresolved, "call")+" on values of unknown type could lead here too")
-	}
-	if r.SyntaxErrors > 0 {
-		gaps = append(gaps, plural.Of(r.SyntaxErrors, "file")+" could be parsed only in part")
-	}
-	if len(gaps) > 0 {
-		fmt.Fprintf(&text, "This is a lower bound: %s.\n", strings.Join(gaps, ", and "))
+	if r.LowerBound {
+		fmt.Fprintf(&text, "This is a lower bound: %s.\n", strings.Join(r.gapReasons(), "; "))
 	}
 	return text.String()
 }
 
-// diagram draws arrows the way a change spreads.
-func (r *ImpactResult) diagram() *diagram.Diagram {
-	t, d := r.prune(maxPictureNodes), &diagram.Diagram{}
-	var add func(id int, symbol SymbolRef, note string, changed bool) int
-	add = func(id int, symbol SymbolRef, note string, changed bool) int {
-		node := len(d.Nodes)
-		d.Nodes = append(d.Nodes, diagram.Node{Label: symbol.Qualified + note, Group: path.Dir(symbol.Path) + "/", Marked: changed})
-		for _, a := range t.children[id] {
-			to := add(a.ID, a.SymbolRef, "", false)
-			d.Edges = append(d.Edges, diagram.Edge{From: node, To: to, Label: a.arrowLabel(), Dashed: a.Guessed})
+func (r *ImpactResult) gapReasons() (reasons []string) {
+	if r.Unresolved > 0 {
+		reasons = append(reasons, plural.Of(r.Unresolved, "use")+" on values of unknown type could lead here too")
+	}
+	for _, gap := range [...]struct {
+		names  []string
+		format string
+	}{
+		{r.Implicit, "the language or a library can run %s without naming it"},
+		{r.External, "a framework or a dependency may use %s"},
+		{r.Mentions, "the name also stands in %s, which the map cannot trace"},
+		{r.Broken, "%s could be parsed only in part"},
+	} {
+		if len(gap.names) > 0 {
+			reasons = append(reasons, fmt.Sprintf(gap.format, r.few(gap.names)))
 		}
-		return node
 	}
-	for _, root := range t.roots {
-		add(root.ID, root.SymbolRef, strings.Replace(root.statusNote(), " ", ",", 1), true)
-	}
-	d.Note = notDrawn(omission{t.omitted, "more symbol"}, omission{len(r.Tests), "test"})
-	if r.LowerBound {
-		d.Note += " This is a lower bound."
-	}
-	return d
+	return reasons
 }
 
-// arrowLabel reads from the symbol before it on the path. A plain call needs none.
-func (a *AffectedSymbol) arrowLabel() string {
-	switch {
-	case a.Relation == analysis.WrittenBy:
-		return "writes"
-	case a.Relation == analysis.PassedBy:
-		return "passes " + a.Through
-	case a.Through != "":
-		return "as " + a.Through
-	}
-	for _, relation := range relationNames {
-		if relation.kind == a.Relation && a.Relation != analysis.Call {
-			return relation.name
-		}
-	}
-	return ""
+// few lists the first names of a note.
+func (r *ImpactResult) few(names []string) string {
+	return listed(firstOf(names, 1+min(r.size/4, 2)), len(names))
 }

@@ -104,6 +104,7 @@ var relationNames = [...]struct {
 	name string
 }{
 	{analysis.Call, "called by"},
+	{analysis.Invoke, "invoked by"},
 	{analysis.Write, "written by"},
 	{analysis.Read, "read by"},
 	{analysis.Produces, "produced by"},

@@ -127,6 +127,11 @@ const (
 	Generic                          // has type parameters
 	TypeOnly                         // a type that is no value, so that a variable may share its name
 	Nested                           // a function or a class that only the body around it can name
+	Implicit                         // the language or its library runs it without naming it
+	Annotated                        // has a decorator or an annotation by which a framework may find it
+	Overriding                       // a method that is marked as standing in for an inherited one
+	Assigned                         // a field that only an assignment declares, so a base's of its name is the same
+	Accessor                         // see [Builder.DefineAccessor]
 )
 
 // A Key identifies a name within a namespace: equal for a type's overloads,
@@ -198,8 +203,11 @@ const (
 	Extends
 	Implements
 	ImportsIt
-	Produces // returns or builds a value of the type
-	Consumes // takes a parameter of the type
+	Produces    // returns or builds a value of the type
+	Consumes    // takes a parameter of the type
+	Invokes     // runs it without naming it, as a loop or an operator does
+	Initialises // sets a field of a value that is being built
+	Fulfils     // stands in for a member of the type that is expected of an object
 )
 
 // An Opening makes members of something visible by their bare names in one file.

@@ -38,7 +38,7 @@ func (l *Links) DependsOn(changes []Dependency) bool {
 // An Edge is one place where a definition uses another.
 type Edge struct {
 	From   lang.DefID
-	To     SymbolID // for [Unresolved], the [NameHash] of the method
+	To     SymbolID // for [Unresolved], the [NameHash] of the member
 	At     uint32
 	Length uint16
 	Kind   Kind
@@ -47,7 +47,7 @@ type Edge struct {
 	Guessed bool
 }
 
-// NameHash returns what an [Unresolved] edge holds for a method of that name.
+// NameHash returns what an [Unresolved] edge holds for a member of that name.
 func NameHash(f *lang.Facts, name lang.NameID) SymbolID { return SymbolID(f.Names[name].Hash) }
 
 // Kind is the relation that an edge stands for.
@@ -65,8 +65,10 @@ const (
 	Implements
 	Overrides
 	Import
+	Invoke
+	Initialise // a write to a value that is being built
 	MemberOf   // from a method to the type it was declared apart from
-	Unresolved // a method call on a value of unknown type
+	Unresolved // a use of a member of a value of unknown type
 )
 
 // maxDepth bounds evaluation, which hostile or generated code can nest at will.
@@ -119,7 +121,7 @@ func (w *World) Link(file *File) *Links {
 		l.linkRef(&file.Facts.Refs[i])
 	}
 	for id := range file.Facts.Defs {
-		l.linkMethod(symbol{file, lang.DefID(id)})
+		l.linkMember(symbol{file, lang.DefID(id)})
 	}
 	slices.Sort(l.dependencies)
 	links := &Links{slices.Clone(l.edges), slices.Clone(slices.Compact(l.dependencies))}
@@ -140,94 +142,6 @@ func (l *linker) release() {
 	l.world, l.file, l.steps = nil, nil, 0
 	l.edges, l.dependencies, l.ownValues = l.edges[:0], l.dependencies[:0], l.ownValues[:0]
 	linkers.Put(l)
-}
-
-var roleKinds = [...]Kind{
-	lang.Uses: Reference, lang.Calls: Call, lang.Writes: Write, lang.Extends: Extends,
-	lang.Implements: Implements, lang.ImportsIt: Import, lang.Produces: Produces, lang.Consumes: Consumes,
-}
-
-func (l *linker) linkRef(ref *lang.Ref) {
-	at := site{l.file, ref.Expr}
-	if ref.Role == lang.Calls {
-		l.linkCall(ref, at)
-		return
-	}
-	found := l.resolve(at)
-	if ref.Role == lang.ImportsIt && len(found.hits) == 0 {
-		if module := l.eval(at); module.kind == moduleValue {
-			if files := l.lookup(module.space, lang.TopLevel); len(files) > 0 {
-				l.addEdge(ref, files[0], Import, false)
-			}
-		}
-	}
-	overloaded := l.traits.Overloads != nil && len(found.hits) > 1
-	for _, hit := range found.hits {
-		l.addEdge(ref, hit.symbol, roleKinds[ref.Role], found.guessed || overloaded)
-	}
-}
-
-func (l *linker) linkCall(ref *lang.Ref, call site) {
-	callee := l.callee(call)
-	for _, target := range callee.targets {
-		kind := Call
-		switch def := target.def(); {
-		case def.Kind.IsType() && (l.traits.Constructor == "" || len(callee.constructors) > 0):
-			kind = Produces
-		case def.Is(lang.Property) || def.Kind.IsData() && call.operand().expr().Op == lang.OpSpecialize:
-			kind = Read
-		}
-		l.addEdge(ref, target, kind, callee.guessed)
-	}
-	for _, constructor := range callee.constructors {
-		l.addEdge(ref, constructor, Call, callee.guessed || len(callee.constructors) > 1)
-	}
-	if method := call.operand(); callee.unresolved && method.expr().Op == lang.OpMember {
-		l.edges = append(l.edges, Edge{
-			From: l.file.Facts.Visible(ref.From), To: NameHash(l.file.Facts, method.expr().Name()),
-			At: ref.At, Length: ref.Length, Kind: Unresolved, Guessed: !l.inPrelude(method.name()),
-		})
-	}
-}
-
-func (l *linker) addEdge(ref *lang.Ref, to symbol, kind Kind, guessed bool) {
-	def := to.def()
-	if to.file.isPrelude() || def.Is(lang.Hidden) {
-		return
-	}
-	if kind == Reference && (def.Kind.IsData() || def.Is(lang.Property)) {
-		kind = Read
-	}
-	l.edges = append(l.edges, Edge{l.file.Facts.Visible(ref.From), to.file.IDs[to.id], ref.At, ref.Length, kind, guessed})
-}
-
-// linkMethod ties a member to its type, if they are declared apart, and to the
-// methods that it overrides.
-func (l *linker) linkMethod(method symbol) {
-	def, facts := method.def(), l.file.Facts
-	if def.Is(lang.Hidden) || def.Owner == 0 && !facts.Defs[def.Parent].Kind.IsType() {
-		return
-	}
-	ref := &lang.Ref{From: method.id, At: def.NameAt}
-	owner := symbol{l.file, def.Parent}
-	if def.Owner != 0 {
-		owners := l.among(l.lookup(l.home(l.file), lang.TopLevel.Child(facts.Names[def.Owner].Hash)), lang.WantAny)
-		if len(owners) == 0 {
-			return
-		}
-		owner = owners[0]
-		l.addEdge(ref, owner, MemberOf, false)
-	}
-	if def.Kind != lang.Method || def.Is(lang.Static|lang.Private) || l.traits.Structural {
-		return
-	}
-	for _, base := range l.lineage(owner)[1:] {
-		for _, inherited := range l.ownMembers(base, nameOf(l.file, def.Name), lang.WantCallable, false) {
-			if !inherited.def().Is(lang.Private) && l.overrides(method, hit{inherited, base, nil}) {
-				l.addEdge(ref, inherited, Overrides, false)
-			}
-		}
-	}
 }
 
 func (l *linker) home(file *File) *namespace {

@@ -81,7 +81,7 @@ func (l *linker) inherited(receiver *value, n name, want lang.ExprFlags) *found 
 	}
 	var overloads *found
 	missing, opaque := absentUnknown, false
-	for _, base := range lineage {
+	for i, base := range lineage {
 		if base.kind != instanceValue {
 			f := l.member(l.seenFrom(receiver, base), n, want)
 			if overloads == nil && !f.absent && base.kind != externalValue && base.kind != unknownValue {
@@ -104,10 +104,13 @@ func (l *linker) inherited(receiver *value, n name, want lang.ExprFlags) *found 
 			continue
 		}
 		f := l.follow(members, want, l.seenFrom(receiver, base), receiver)
+		if len(members) == 1 && members[0].def().Is(lang.Assigned) {
+			f.inherited = l.fieldsNamed(lineage[i+1:], n)
+		}
 		if l.traits.Overloads == nil || want != lang.WantCallable {
 			// A library's type comes first, and may well have a member of so common a name.
 			if behindLibrary && !base.symbol.file.isPrelude() && l.inPrelude(n) {
-				return &found{hits: f.hits, value: f.value, guessed: true}
+				return &found{hits: f.hits, value: f.value, inherited: f.inherited, guessed: true}
 			}
 			return f
 		}
@@ -121,6 +124,17 @@ func (l *linker) inherited(receiver *value, n name, want lang.ExprFlags) *found 
 		return overloads
 	}
 	return missing
+}
+
+func (l *linker) fieldsNamed(bases []*value, n name) (fields []symbol) {
+	for _, base := range bases {
+		for _, member := range l.ownMembers(base, n, lang.WantAny, false) {
+			if def := member.def(); def.Kind == lang.Field || def.Is(lang.Property) {
+				fields = append(fields, member)
+			}
+		}
+	}
+	return fields
 }
 
 // seenFrom gives one of a type's bases the type arguments of a value of that type.
@@ -249,6 +263,10 @@ func (l *linker) memberOfUnion(of *value, n name, want lang.ExprFlags) *found {
 	var values []*value
 	missing := absentExternal
 	for _, alternative := range of.args {
+		if has, primitive := l.primitiveHas(alternative, n); primitive {
+			joined.guessed = joined.guessed || has
+			continue
+		}
 		f := l.member(alternative, n, want)
 		if f.unresolved {
 			missing = absentUnknown
@@ -264,4 +282,14 @@ func (l *linker) memberOfUnion(of *value, n name, want lang.ExprFlags) *found {
 	joined.value = union(values)
 	joined.guessed = joined.guessed || len(joined.hits) > 1
 	return joined
+}
+
+// primitiveHas reports whether a value is of a type such as string, whose members
+// the prelude lists under _string, and whether the name is among them.
+func (l *linker) primitiveHas(v *value, n name) (has, primitive bool) {
+	if v.kind != externalValue {
+		return false, false
+	}
+	key := lang.TopLevel.Child(lang.HashName("_" + v.name))
+	return len(l.prelude.lookup(key.Child(n.hash))) > 0, len(l.prelude.lookup(key)) > 0
 }

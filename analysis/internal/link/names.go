@@ -23,6 +23,8 @@ type found struct {
 	hits    []hit
 	value   *value
 	guessed bool // the hits are alternatives
+	// inherited holds the fields of bases that an [lang.Assigned] hit is one with.
+	inherited []symbol
 	// unresolved means that the name could be any definition of the project.
 	unresolved bool
 	// absent means that there is no such name, so that the search may go on elsewhere.
@@ -288,7 +290,7 @@ func (l *linker) follow(symbols []symbol, want lang.ExprFlags, holder, receiver 
 }
 
 func (f *found) add(other *found) {
-	f.guessed = f.guessed || other.guessed
+	f.guessed, f.inherited = f.guessed || other.guessed, append(f.inherited, other.inherited...)
 	for _, h := range other.hits {
 		if !slices.ContainsFunc(f.hits, func(known hit) bool { return known.symbol == h.symbol }) {
 			f.hits = append(f.hits, h)

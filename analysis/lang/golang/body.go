@@ -276,7 +276,7 @@ func (x *extractor) composite(e *ast.CompositeLit, implied lang.ExprID) lang.Exp
 	for _, element := range e.Elts {
 		if pair, ok := element.(*ast.KeyValueExpr); ok {
 			if name, ok := pair.Key.(*ast.Ident); ok && !isMap && !isArray {
-				x.Refer(x.Member(value, name.Name, lang.WantAny), x.span(name), lang.Writes)
+				x.Refer(x.Member(value, name.Name, lang.WantAny), x.span(name), lang.Initialises)
 			} else {
 				x.element(pair.Key, value, rangeKey)
 			}

@@ -99,6 +99,9 @@ func (x *extractor) funcDecl(fn *ast.FuncDecl) {
 	} else if x.isTest && isTestName(d.Name) {
 		d.Kind = lang.Test
 	}
+	if isImplicit(fn) {
+		d.Flags |= lang.Implicit
+	}
 	if fn.Body != nil {
 		d.BodyAt = x.offset(fn.Body.Lbrace)
 	}
@@ -111,6 +114,30 @@ func (x *extractor) funcDecl(fn *ast.FuncDecl) {
 		}
 		x.SetType(id, x.funcType(fn.Type, fn.Body))
 	})
+}
+
+// isImplicit reports whether the runtime calls a function, or the standard library
+// a method, through one of its interfaces.
+func isImplicit(fn *ast.FuncDecl) bool {
+	name := fn.Name.Name
+	if fn.Recv == nil {
+		return name == "init"
+	}
+	params, results := fn.Type.Params.NumFields(), fn.Type.Results.NumFields()
+	switch name {
+	case "String", "GoString", "Error", "Unwrap", "LogValue":
+		return params == 0 && results == 1
+	case "Is", "As", "Scan":
+		return params == 1 && results == 1
+	case "Read", "Write", "ReadFrom", "WriteTo", "RoundTrip":
+		return params == 1 && results == 2
+	case "ServeHTTP", "Format", "Swap":
+		return params == 2 && results == 0
+	case "Less":
+		return params == 2 && results == 1
+	}
+	return results > 0 && (strings.HasPrefix(name, "Marshal") && params == 0 && results == 2 ||
+		strings.HasPrefix(name, "Unmarshal") && name != "Unmarshal" && params == 1)
 }
 
 func isTestName(name string) bool {

@@ -107,13 +107,16 @@ func (x *extractor) other(n node) {
 			}
 		}
 	case "resource":
-		if !n.Field("name").Exists() {
-			x.children(n)
+		resource := n.Child(0)
+		if name := n.Field("name"); name.Exists() {
+			x.local(n, x.declaredType(n))
+			resource = name
 		}
-		x.local(n, x.declaredType(n))
+		x.Imply(x.expr(resource), "close", resource.Start())
 	case "enhanced_for_statement":
 		x.Scope(func() {
 			over := x.expr(n.Field("value"))
+			x.Imply(over, "iterator", n.Field("value").Start())
 			declared := x.withDimensions(x.declaredType(n), n)
 			if declared == lang.Unknown {
 				declared = x.First(x.elementOf(over), x.Invoke(x.Invoke(over, "iterator"), "next"))
@@ -272,8 +275,21 @@ func (x *extractor) binary(n node) lang.ExprID {
 		return x.External("boolean")
 	case "<<", ">>", ">>>":
 		return x.Arithmetic(left, left)
+	case "+":
+		if operand := n.Field("right"); operand.Kind() == "string_literal" {
+			x.implyText(left, n.Field("left"))
+		} else if kind := n.Field("left").Kind(); kind == "string_literal" || kind == "binary_expression" {
+			x.implyText(right, operand)
+		}
 	}
 	return x.Arithmetic(left, right)
+}
+
+// implyText records that an operand is joined to a string.
+func (x *extractor) implyText(value lang.ExprID, operand node) {
+	if operand.Kind() != "string_literal" {
+		x.Imply(value, "toString", operand.Start())
+	}
 }
 
 func (x *extractor) ternary(n node, expected lang.ExprID) lang.ExprID {

@@ -14,6 +14,7 @@ type extractor struct {
 	class     lang.DefID // the innermost type
 	method    method
 	anonymous map[lang.DefID]int // how many unnamed classes a definition has
+	lombok    *lombokNotes       // nil unless the file imports it
 }
 
 // A method is what is known of the method or lambda being read.
@@ -70,6 +71,9 @@ func (x *extractor) importDecl(n node) {
 	if len(names) == 0 {
 		return
 	}
+	if names[0] == "lombok" && x.lombok == nil {
+		x.lombok = &lombokNotes{map[uint32]lang.DefID{}, map[lang.DefID]bool{}}
+	}
 	if n.Has("asterisk") {
 		x.Open(x.qualified(names), "")
 		x.Refer(x.qualified(names), at, lang.ImportsIt)
@@ -118,6 +122,9 @@ func (x *extractor) define(n, name node, kind lang.Kind, doc lang.Span) lang.Def
 	if modifiers.Has("static") {
 		d.Flags |= lang.Static
 	}
+	if d.Flags |= annotationsOf(n).flags(); kind == lang.Method && isImplicit(d.Name) {
+		d.Flags |= lang.Implicit
+	}
 	if kind == lang.Constructor {
 		d.KeyName = constructor
 	}
@@ -134,6 +141,15 @@ func (x *extractor) define(n, name node, kind lang.Kind, doc lang.Span) lang.Def
 		x.Def(id).Signature.Start = modifier.Span().End
 	}
 	return id
+}
+
+// isImplicit reports whether collections, formatting or serialisation call a method of that name on any object.
+func isImplicit(method string) bool {
+	switch method {
+	case "toString", "equals", "hashCode", "compareTo", "finalize", "readObject", "writeObject", "readResolve", "writeReplace":
+		return true
+	}
+	return false
 }
 
 func (x *extractor) typeDecl(n node, kind lang.Kind, doc lang.Span) {
@@ -191,15 +207,18 @@ func (x *extractor) classBody(id lang.DefID, n node) {
 			abstract = append(abstract, method)
 		}
 	}
+	if x.lombok != nil {
+		x.lombokMembers(n)
+	}
 	self := x.Instance(x.DefExpr(id))
 	switch n.Kind() {
 	case "interface_declaration":
 		if len(abstract) == 1 {
-			x.implicit(lang.CallMember, x.Def(abstract[0]).Type)
+			x.generated(lang.CallMember, x.Def(abstract[0]).Type)
 		}
 	case "enum_declaration":
-		x.implicit("values", x.Func(nil, 0, x.arrayOf(self, 1), 0))
-		x.implicit("valueOf", x.Func([]lang.ExprID{x.stringType()}, 1, self, 0))
+		x.generated("values", x.Func(nil, 0, x.arrayOf(self, 1), 0))
+		x.generated("valueOf", x.Func([]lang.ExprID{x.stringType()}, 1, self, 0))
 	case "record_declaration":
 		for component := range components.Children() {
 			x.recordComponent(component)
@@ -214,7 +233,7 @@ func bodyKind(n node) string {
 	return "class_body"
 }
 
-func (x *extractor) implicit(name string, signature lang.ExprID) {
+func (x *extractor) generated(name string, signature lang.ExprID) {
 	x.SetType(x.Define(lang.Decl{Name: name, Kind: lang.Method, Flags: lang.Hidden}), signature)
 }
 
@@ -224,7 +243,9 @@ func (x *extractor) recordComponent(n node) {
 	if _, written := x.Defined(x.class, name.Text()); !written {
 		d := n.Decl(name, lang.Method, lang.Span{})
 		d.Flags |= lang.Public
-		x.SetType(x.Define(d), x.Func(nil, 0, value, 0))
+		id := x.Define(d)
+		x.SetType(id, x.Func(nil, 0, value, 0))
+		x.InitialisedByType(id)
 	}
 	x.SetType(x.Define(lang.Decl{Name: name.Text(), Kind: lang.Field, Flags: lang.Hidden}), value)
 }
@@ -253,6 +274,9 @@ func (x *extractor) fieldDecl(n node, doc lang.Span) {
 			continue
 		}
 		id := x.define(n, declarator.Field("name"), lang.Field, doc)
+		if x.lombok != nil {
+			x.lombok.fields[declarator.Start()] = id
+		}
 		x.Within(id, func() {
 			x.expr(n.Find("modifiers"))
 			declared := x.withDimensions(x.typeExpr(n.Field("type"), lang.Uses), declarator)
@@ -284,6 +308,9 @@ func (x *extractor) methodDecl(n node, kind lang.Kind, doc lang.Span, parameters
 				flags, value = lang.Variadic, x.arrayOf(value, 1)
 			}
 			x.Local(name.Text(), value)
+		}
+		if x.lombok != nil {
+			x.lombok.withParams[id] = len(params) > 0
 		}
 		required := len(params)
 		if flags == lang.Variadic {

@@ -26,6 +26,7 @@ type function struct {
 	self            string
 	globals         []string
 	returns, yields []lang.ExprID
+	fixtures        map[string]lang.ExprID // what pytest passes as its parameters
 }
 
 // A variable of a module or a class holds any of the values it is ever given.
@@ -33,6 +34,7 @@ type variable struct {
 	id                  lang.DefID
 	declared, inherited lang.ExprID
 	values              []lang.ExprID
+	annotated           bool
 }
 
 func (x *extractor) inFunction() bool { return x.function != nil }
@@ -64,6 +66,9 @@ func (x *extractor) define(parent lang.DefID, d lang.Decl) lang.DefID {
 	if !strings.HasPrefix(d.Name, "_") || strings.HasSuffix(d.Name, "__") {
 		d.Flags |= lang.Public
 	}
+	if d.Kind == lang.Field && x.inFunction() {
+		return x.DefineAssigned(parent, d)
+	}
 	id := x.DefineIn(parent, d)
 	if parent == lang.FileDef {
 		x.topLevel = append(x.topLevel, id)
@@ -79,7 +84,7 @@ func (x *extractor) definition(whole node, comment lang.Span) {
 	}
 	body := n.Field("body")
 	d := whole.Decl(n.Field("name"), lang.Function, comment)
-	d.Flags |= x.conditional
+	d.Flags |= x.conditional | decoratorFlags(whole)
 	if doc := docstring(body); doc.Exists() {
 		d.Doc = doc.Span()
 	}
@@ -107,7 +112,7 @@ func (x *extractor) nestedDef(whole, n node, d lang.Decl) lang.DefID {
 	x.bindNested(whole, n.Field("name"), id)
 	x.Within(id, func() {
 		x.decorators(whole)
-		x.SetType(id, x.signatureAndBody(n, *x.function, notBound, id, ""))
+		x.SetType(id, x.signatureAndBody(n, function{class: x.function.class, self: x.function.self}, notBound, id, ""))
 	})
 	return id
 }
@@ -131,10 +136,30 @@ func (x *extractor) bindNested(whole, name node, id lang.DefID) {
 func (x *extractor) closure(n node) (value lang.ExprID) {
 	var around function
 	if x.inFunction() {
-		around = *x.function
+		around.class, around.self = x.function.class, x.function.self
 	}
 	x.Scope(func() { value = x.signatureAndBody(n, around, notBound, lang.FileDef, "") })
 	return value
+}
+
+// decoratorFlags tells the standard library's decorators, which hand a definition
+// to no one, from all others.
+func decoratorFlags(whole node) (flags lang.Flags) {
+	for decorator := range whole.Children() {
+		if decorator.Kind() != "decorator" {
+			continue
+		}
+		switch lastName(decorator.Child(0)) {
+		case "override":
+			flags |= lang.Overriding
+		case "property", "cached_property", "setter", "getter", "deleter", "staticmethod", "classmethod", "abstractmethod",
+			"overload", "final", "deprecated", "wraps", "cache", "lru_cache", "contextmanager", "asynccontextmanager",
+			"dataclass", "total_ordering", "unique", "runtime_checkable":
+		default:
+			flags |= lang.Annotated
+		}
+	}
+	return flags
 }
 
 func (x *extractor) decorators(whole node) {
@@ -167,7 +192,10 @@ func (x *extractor) class(whole, n node, d lang.Decl) lang.DefID {
 		}
 		x.SetBases(id, bases)
 		x.function, x.conditional = nil, 0
+		x.requestMarkedFixtures(whole, lang.FileDef)
+		earlier := len(x.variables)
 		x.block(n.Field("body"))
+		x.construction(x.variables[earlier:], len(bases) > 0 || whole != n)
 	})
 	x.function, x.conditional = outer, conditional
 	return id
@@ -212,15 +240,29 @@ func (x *extractor) functionDef(whole, n node, d lang.Decl) lang.DefID {
 	case x.hasTests && strings.HasPrefix(d.Name, "test"):
 		d.Kind = lang.Test
 	}
+	if d.Kind != lang.Constructor && isSpecial(d.Name) {
+		d.Flags |= lang.Implicit
+	}
+	fixture := decoratorsNamed(whole, "fixture")
+	if fixture != nil && d.Kind == lang.Test {
+		d.Kind = lang.Function
+	}
 	id := x.define(x.Current(), d)
 	x.Within(id, func() {
 		x.decorators(whole)
-		value := x.signatureAndBody(n, function{class: class}, first, id, wrapper)
+		f := function{class: class}
+		if d.Kind == lang.Test || fixture != nil {
+			f.fixtures = x.requestFixtures(whole, n.Field("parameters"), class)
+		}
+		value := x.signatureAndBody(n, f, first, id, wrapper)
 		if d.Flags&lang.Property != 0 {
 			value = x.Call(value, 0)
 		}
 		x.SetType(id, value)
 	})
+	if fixture != nil {
+		x.declareFixture(id, fixture[0], n.Field("body"))
+	}
 	if d.Name == "__call__" {
 		x.Alias(lang.CallMember, x.DefExpr(id))
 	}
@@ -230,7 +272,7 @@ func (x *extractor) functionDef(whole, n node, d lang.Decl) lang.DefID {
 // signatureAndBody reads a def or a lambda in the current scope. The owner, if
 // any, gets its type parameters; the wrapper is the prelude type that holds what it yields.
 func (x *extractor) signatureAndBody(n node, around function, first binding, owner lang.DefID, wrapper string) lang.ExprID {
-	f := &function{class: around.class, self: around.self}
+	f := &around
 	if owner != lang.FileDef {
 		x.typeParams(owner, n, n.Field("parameters"))
 	}
@@ -270,6 +312,8 @@ func (x *extractor) parameters(list node, first binding) (values []lang.ExprID) 
 		x.expr(param.Field("value"))
 		value := x.annotation(param.Field("type"), lang.Consumes)
 		switch name.Kind() {
+		case "identifier":
+			value = x.First(value, x.function.fixtures[name.Text()])
 		case "list_splat_pattern":
 			name, value = name.Child(0), x.Instance(x.Builtin("list"), value)
 		case "dictionary_splat_pattern":
@@ -369,5 +413,6 @@ func (x *extractor) assignMember(parent lang.DefID, name node, value, declared l
 		}
 	}
 	v := x.assigned[id]
+	v.annotated = v.annotated || statement.Field("type").Exists()
 	v.values, v.declared = append(v.values, value), x.First(v.declared, declared)
 }

@@ -22,10 +22,19 @@ func (x *extractor) operand(n node, role lang.Role) lang.ExprID {
 	case "call":
 		return x.call(n)
 	case "subscript":
-		return x.subscript(n, role)
-	case "string", "concatenated_string", "integer", "float", "true", "false", "comparison_operator", "not_operator":
+		return x.subscript(n, role, "__getitem__")
+	case "string", "concatenated_string", "integer", "float", "true", "false":
 		x.exprs(n)
 		return x.External("")
+	case "interpolation":
+		x.interpolation(n)
+	case "comparison_operator":
+		x.operation(n)
+		return x.External("")
+	case "not_operator", "unary_operator", "list_splat":
+		if x.Imply(x.expr(n.Child(0)), unaryMethod(n), n.Start()); n.Kind() == "not_operator" {
+			return x.External("")
+		}
 	case "none":
 		return x.External(lang.Null)
 	case "parenthesized_expression", "await":
@@ -43,8 +52,8 @@ func (x *extractor) operand(n node, role lang.Role) lang.ExprID {
 		x.Narrowed(x.condition(n.Child(1), true), func() { chosen = x.expr(n.Child(0)) })
 		return x.Union(chosen, x.expr(n.Child(2)))
 	case "binary_operator":
-		if operands := x.exprs(n); len(operands) > 0 && (n.Has("+") || n.Has("|") || n.Has("%")) {
-			return operands[0]
+		if first := x.operation(n); n.Has("+") || n.Has("|") || n.Has("%") {
+			return first
 		}
 	case "tuple", "expression_list":
 		return x.Tuple(x.exprs(n)...)
@@ -66,8 +75,7 @@ func (x *extractor) operand(n node, role lang.Role) lang.ExprID {
 		x.assignName(n.Field("name"), value, lang.Unknown, node{}, lang.Span{})
 		return value
 	case "augmented_assignment":
-		x.expr(n.Field("right"))
-		x.operand(n.Field("left"), lang.Writes)
+		x.augmentedAssignment(n)
 	case "yield":
 		x.yield(n)
 	case "function_definition", "class_definition", "decorated_definition", "block":
@@ -149,6 +157,11 @@ func (x *extractor) call(n node) lang.ExprID {
 	call := x.Call(callee, 0, args...)
 	if name.Exists() {
 		x.Refer(call, name.Span(), lang.Calls)
+	} else {
+		x.Imply(callee, "__call__", function.Start())
+	}
+	if method := builtinMethod(function.Text()); method != "" && len(args) > 0 {
+		x.Imply(args[0], method, function.Start())
 	}
 	if text := function.Text(); len(args) == 1 && text == "type" {
 		return x.TypeOf(args[0])
@@ -158,8 +171,9 @@ func (x *extractor) call(n node) lang.ExprID {
 	return call
 }
 
-func (x *extractor) subscript(n node, role lang.Role) lang.ExprID {
+func (x *extractor) subscript(n node, role lang.Role, method string) lang.ExprID {
 	of, index := x.operand(n.Field("value"), role), n.Field("subscript")
+	x.Imply(of, method, index.Start())
 	for child := range n.Children() {
 		if child.FieldName() == "subscript" {
 			x.expr(child)
@@ -185,7 +199,7 @@ func (x *extractor) comprehension(n node) (element lang.ExprID) {
 		for clause := range n.Children() {
 			switch clause.Kind() {
 			case "for_in_clause":
-				x.assign(clause.Field("left"), x.element(x.expr(clause.Field("right"))), lang.Unknown, node{}, lang.Span{})
+				x.assign(clause.Field("left"), x.iterated(clause.Field("right"), clause.Has("async")), lang.Unknown, node{}, lang.Span{})
 			case "if_clause":
 				for _, narrowing := range x.condition(clause.Child(0), true) {
 					x.Local(narrowing.Name, narrowing.Value)
@@ -198,9 +212,11 @@ func (x *extractor) comprehension(n node) (element lang.ExprID) {
 }
 
 func (x *extractor) yield(n node) {
-	value := x.expr(n.Child(0))
+	var value lang.ExprID
 	if n.Has("from") {
-		value = x.element(value)
+		value = x.iterated(n.Child(0), false)
+	} else {
+		value = x.expr(n.Child(0))
 	}
 	if x.inFunction() {
 		x.function.yields = append(x.function.yields, value)

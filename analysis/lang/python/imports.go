@@ -53,6 +53,9 @@ func (l *layout) insidePackage(dir string) bool {
 func (l *layout) Fingerprint() string { return fmt.Sprint(*l) }
 
 func (l *layout) Candidates(from, spec string) []string {
+	if spec == conftest {
+		return conftestCandidates(from)
+	}
 	dir := folderOf(from)
 	module := strings.ReplaceAll(strings.TrimLeft(spec, "."), ".", "/")
 	if dots := len(spec) - len(module); dots > 0 {

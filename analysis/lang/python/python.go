@@ -60,6 +60,9 @@ func (Language) Parse(name, text string) *lang.Facts {
 	return parser.Extract(text, func(b *lang.Builder, root node) {
 		b.Header().OtherBuild = strings.HasSuffix(name, ".pyi") // a stub loses to its source
 		x := &extractor{Builder: b, hasTests: strings.HasPrefix(name, "test") || strings.HasSuffix(name, "_test.py")}
+		if name == "conftest.py" {
+			b.Alias(lang.Wildcard, b.Import(conftest))
+		}
 		x.module(root)
 	})
 }

@@ -33,7 +33,7 @@ func (x *extractor) statement(n node, comment lang.Span) {
 	case "if_statement", "elif_clause", "while_statement":
 		x.ifStatement(n)
 	case "for_statement":
-		x.assign(n.Field("left"), x.element(x.expr(n.Field("right"))), lang.Unknown, node{}, lang.Span{})
+		x.assign(n.Field("left"), x.iterated(n.Field("right"), n.Has("async")), lang.Unknown, node{}, lang.Span{})
 		x.branch(nil, n.Field("body"))
 		x.statement(n.Field("alternative"), lang.Span{})
 	case "with_statement":
@@ -55,6 +55,8 @@ func (x *extractor) statement(n node, comment lang.Span) {
 			x.Assign(narrowing.Name, narrowing.Value)
 		}
 		x.expr(n.Child(1))
+	case "delete_statement":
+		x.deletion(n.Child(0))
 	case "global_statement", "nonlocal_statement", "future_import_statement":
 	default:
 		x.expr(n)
@@ -93,7 +95,9 @@ func (x *extractor) condition(n node, outcome bool) []lang.Narrowing {
 			return []lang.Narrowing{{Name: subject.Text(), Value: x.caught(args.Child(1))}}
 		}
 	}
-	x.expr(n)
+	if value := x.expr(n); n.Kind() == "identifier" || n.Kind() == "attribute" {
+		x.Imply(value, "__bool__", n.Start())
+	}
 	return nil
 }
 
@@ -113,12 +117,10 @@ func (x *extractor) withStatement(n node) {
 	for item := range n.Find("with_clause").Children() {
 		value := item.Field("value")
 		if value.Kind() != "as_pattern" {
-			x.expr(value)
+			x.entered(value, n.Has("async"))
 			continue
 		}
-		manager := x.expr(value.Child(0))
-		entered := x.First(x.Invoke(manager, "__enter__"), x.Invoke(manager, "__aenter__"))
-		x.assign(value.Field("alias").Child(0), entered, lang.Unknown, node{}, lang.Span{})
+		x.assign(value.Field("alias").Child(0), x.entered(value.Child(0), n.Has("async")), lang.Unknown, node{}, lang.Span{})
 	}
 	x.block(n.Field("body"))
 }
@@ -179,6 +181,7 @@ func (x *extractor) assign(target node, value, declared lang.ExprID, statement n
 	case "identifier":
 		x.assignName(target, value, declared, statement, doc)
 	case "pattern_list", "tuple_pattern", "list_pattern", "tuple", "list":
+		x.Imply(value, "__iter__", target.Start())
 		i := 0
 		for part := range target.Children() {
 			x.assign(part, x.First(x.Nth(value, i), x.element(value)), lang.Unknown, statement, doc)
@@ -189,9 +192,10 @@ func (x *extractor) assign(target node, value, declared lang.ExprID, statement n
 	case "attribute":
 		if f, name := x.function, target.Field("attribute"); f != nil && f.self != "" && target.Field("object").Text() == f.self && statement.Exists() {
 			x.assignMember(f.class, name, value, declared, statement, lang.Span{})
-			x.Refer(x.Member(x.Super(f.class), name.Text(), lang.WantAny), name.Span(), lang.Writes)
 		}
 		x.operand(target, lang.Writes)
+	case "subscript":
+		x.subscript(target, lang.Writes, "__setitem__")
 	default:
 		x.operand(target, lang.Writes)
 	}

@@ -29,6 +29,8 @@ func (x *extractor) annotation(n node, role lang.Role) lang.ExprID {
 	case "identifier", "attribute":
 		if name := lastName(n); name == "Any" || name == "object" {
 			return lang.Unknown
+		} else if text := n.Text(); text == "str" || text == "bytes" {
+			return x.External("str")
 		} else if name == "Self" && x.inFunction() && x.function.class != lang.FileDef {
 			return x.Self(x.function.class)
 		}

@@ -49,6 +49,9 @@ func (x *extractor) declaration(n node, at place) bool {
 		}
 	case "class_declaration", "abstract_class_declaration":
 		d := at.decl(name, lang.Class)
+		if n.Has("decorator") || at.whole.Has("decorator") {
+			d.Flags |= lang.Annotated
+		}
 		if !x.definesSymbols() && x.CanNest() {
 			d.Flags |= lang.Nested
 		}
@@ -98,6 +101,9 @@ func (x *extractor) declarator(n node, constant bool, at place) {
 		initial := x.value(value, declared)
 		if n.Field("type").Exists() {
 			initial = declared
+		}
+		if statement := at.whole.Text(); strings.HasPrefix(statement, "using ") || strings.HasPrefix(statement, "await using ") {
+			x.dispose(initial, name)
 		}
 		x.bindPattern(name, initial, func(name node, value lang.ExprID) {
 			x.initialise(name.Text(), lang.Binding{Value: value, Declared: n.Field("type").Exists()})
@@ -190,6 +196,7 @@ func (x *extractor) objectOfSymbols(n node, expected lang.ExprID, owner string) 
 		var id lang.DefID
 		if wanted := x.memberOf(expected, d.Name); isFunction(value) {
 			id = x.defineFunction(value, d, wanted)
+			x.fulfil(id, wanted)
 		} else {
 			d.Kind = lang.Field
 			id = x.Define(d)
@@ -199,6 +206,12 @@ func (x *extractor) objectOfSymbols(n node, expected lang.ExprID, owner string) 
 	}
 	x.SetOperand(self, x.Record(fields...))
 	return self
+}
+
+// fulfil ties a function of an object literal to the member that the object's type has for it.
+func (x *extractor) fulfil(id lang.DefID, member lang.ExprID) {
+	at := x.Def(id).NameAt
+	x.Within(id, func() { x.Refer(member, lang.Span{Start: at, End: at}, lang.Fulfils) })
 }
 
 func holdsFunctions(object node) bool {
@@ -227,6 +240,15 @@ func memberDecl(n, name node, kind lang.Kind, doc lang.Span) lang.Decl {
 	}
 	if n.Has("get") || n.Has("set") {
 		d.Flags |= lang.Property
+	}
+	if n.Has("override_modifier") {
+		d.Flags |= lang.Overriding
+	}
+	if n.Has("decorator") {
+		d.Flags |= lang.Annotated
+	}
+	if d.Name == "toString" || d.Name == "toJSON" || d.Name == "valueOf" || d.Name == "then" || strings.HasPrefix(d.Name, "[Symbol.") {
+		d.Flags |= lang.Implicit
 	}
 	return d
 }
@@ -302,7 +324,7 @@ func (x *extractor) members(owner lang.DefID, body node) {
 		}
 		d := memberDecl(n, n.Field("name"), lang.Method, doc)
 		if decorated.whole.Exists() {
-			d.Span.Start, d.Doc = decorated.whole.Start(), decorated.doc
+			d.Span.Start, d.Doc, d.Flags = decorated.whole.Start(), decorated.doc, d.Flags|lang.Annotated
 		}
 		if id, ok := x.member(n, d); ok {
 			x.Attribute(mark, id)

@@ -10,7 +10,7 @@ import (
 // The prelude's members for what the language does without naming one.
 const (
 	indexed         = "_index"
-	iterated        = "_element"
+	element         = "_element"
 	awaited         = "_awaited"
 	constructMember = "new()"
 )
@@ -66,7 +66,9 @@ func (x *extractor) operand(n node, expected lang.ExprID, role lang.Role) lang.E
 	case "array":
 		return x.array(n, expected)
 	case "spread_element":
-		return x.element(x.expr(n.Child(0)))
+		return x.iterated(n.Child(0), false)
+	case "template_substitution":
+		x.Imply(x.expr(n.Child(0)), "toString", n.Start())
 	case "subscript_expression":
 		return x.subscript(n, role)
 	case "binary_expression":
@@ -147,7 +149,22 @@ func (x *extractor) memberOf(of lang.ExprID, name string) lang.ExprID {
 	return x.Member(of, name, lang.WantAny)
 }
 
-func (x *extractor) element(of lang.ExprID) lang.ExprID { return x.memberOf(of, iterated) }
+func (x *extractor) element(of lang.ExprID) lang.ExprID { return x.memberOf(of, element) }
+
+// iterated returns what a loop over an expression, or spreading it, yields.
+func (x *extractor) iterated(over node, async bool) lang.ExprID {
+	of := x.expr(over)
+	if x.Imply(of, "[Symbol.iterator]", over.Start()); async {
+		x.Imply(of, "[Symbol.asyncIterator]", over.Start())
+	}
+	return x.element(of)
+}
+
+// dispose records what a using declaration runs at the end of its block.
+func (x *extractor) dispose(value lang.ExprID, name node) {
+	x.Imply(value, "[Symbol.dispose]", name.Start())
+	x.Imply(value, "[Symbol.asyncDispose]", name.Start())
+}
 
 func (x *extractor) awaited(of lang.ExprID) lang.ExprID { return x.First(x.memberOf(of, awaited), of) }
 
@@ -301,6 +318,12 @@ func (x *extractor) assignment(n node) lang.ExprID {
 		x.bindPattern(left, value, func(name node, value lang.ExprID) { x.Assign(name.Text(), value) })
 		return value
 	}
+	if n.Has("using") { // the grammar reads that declaration as an assignment
+		value := x.expr(n.Field("right"))
+		x.Local(left.Text(), value)
+		x.dispose(value, left)
+		return value
+	}
 	target := x.operand(left, lang.Unknown, lang.Writes)
 	value := x.value(n.Field("right"), target)
 	switch {
@@ -321,7 +344,7 @@ func (x *extractor) assignment(n node) lang.ExprID {
 func (x *extractor) assignMember(parent lang.DefID, name node, value lang.ExprID, statement node) {
 	id, defined := x.Defined(parent, name.Text())
 	if !defined && x.untyped && statement.Exists() && name.Exists() && x.Def(parent).Kind.IsType() {
-		id, defined = x.DefineIn(parent, memberDecl(statement, name, lang.Field, lang.Span{})), true
+		id, defined = x.DefineAssigned(parent, memberDecl(statement, name, lang.Field, lang.Span{})), true
 	}
 	if def := x.Def(id); defined && def.Kind.IsData() && (x.untyped || def.Type == lang.Unknown) {
 		x.SetType(id, x.Union(def.Type, value))

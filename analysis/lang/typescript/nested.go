@@ -60,7 +60,10 @@ func (x *extractor) namedExpression(n node, doc lang.Span, expected lang.ExprID)
 		if n.Kind() != "method_definition" {
 			x.Bind(name.Text(), lang.Binding{Value: itself, Refers: true})
 		}
-		value = x.DefExpr(x.defineNested(n, n.Decl(name, lang.Function, doc), expected))
+		id := x.defineNested(n, n.Decl(name, lang.Function, doc), expected)
+		if value = x.DefExpr(id); n.Kind() == "method_definition" {
+			x.fulfil(id, expected)
+		}
 		x.SetOperand(itself, value)
 	})
 	x.this, x.class = this, class

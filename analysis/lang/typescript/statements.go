@@ -73,11 +73,13 @@ func (x *extractor) statement(n node, doc lang.Span) {
 		x.Branch(func() { x.statement(n.Field("alternative"), lang.Span{}) })
 	case "for_in_statement":
 		x.Scope(func() {
-			element := x.element(x.expr(n.Field("right")))
-			if !n.Has("of") {
-				element = x.External("")
+			item := x.External("")
+			if n.Has("of") {
+				item = x.iterated(n.Field("right"), n.Has("await"))
+			} else {
+				x.expr(n.Field("right"))
 			}
-			x.bindPattern(n.Field("left"), element, func(name node, value lang.ExprID) { x.Local(name.Text(), value) })
+			x.bindPattern(n.Field("left"), item, func(name node, value lang.ExprID) { x.Local(name.Text(), value) })
 			x.Branch(func() { x.statement(n.Field("body"), lang.Span{}) })
 		})
 	case "catch_clause":

@@ -28,7 +28,7 @@ func (x *extractor) typeExpr(n node, role lang.Role) lang.ExprID {
 	case "tuple_type":
 		return x.Tuple(x.typeExprs(n, role)...)
 	case "union_type":
-		return x.Union(x.typeExprs(n, role)...)
+		return x.Union(x.alternative(n.Child(0), role), x.alternative(n.Child(1), role))
 	case "intersection_type":
 		// A record prefers its later fields.
 		left, right := x.typeExpr(n.Child(0), role), x.typeExpr(n.Child(1), role)
@@ -55,6 +55,14 @@ func (x *extractor) typeExpr(n node, role lang.Role) lang.ExprID {
 		x.typeExprs(n, lang.Uses)
 	}
 	return lang.Unknown
+}
+
+// alternative keeps the primitives of a union, whose members may rival the others'.
+func (x *extractor) alternative(n node, role lang.Role) lang.ExprID {
+	if text := n.Text(); text == "string" || text == "number" {
+		return x.External(text)
+	}
+	return x.typeExpr(n, role)
 }
 
 func (x *extractor) typeExprs(parent node, role lang.Role) (values []lang.ExprID) {

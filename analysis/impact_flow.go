@@ -1,0 +1,179 @@
+package analysis
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ctx-lsp/ctx-lsp/analysis/internal/link"
+	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+)
+
+// This file holds the ways in which a change travels other than to a symbol's own users.
+
+// scanFrom visits the stored edges that leave the active symbols.
+func (t *tracer) scanFrom(active []SymbolID, visit func(via int, f *file, e link.Edge)) {
+	holds, places := make([]bool, len(t.files)), t.places()
+	for _, id := range active {
+		holds[places[id].file] = true
+	}
+	for i, f := range t.files {
+		if !holds[i] {
+			continue
+		}
+		for _, e := range t.linksOf(i).Edges {
+			if at := t.active[f.IDs[e.From]]; at != 0 {
+				visit(int(at)-1, f, e)
+			}
+		}
+	}
+}
+
+// A standIn says that the users of one symbol may get an active one in its place.
+type standIn struct {
+	via    int
+	passes uses
+	twin   bool // in another build, and not by dispatch
+}
+
+// outflow returns the steps to what the active symbols write, and the symbols that
+// they stand in for: interface and base members, and their twins. Test code has
+// neither effect on other code, unless a test double itself is what changes.
+func (t *tracer) outflow(active []SymbolID) (written []step, dispatch map[SymbolID]standIn) {
+	dispatch = t.twins(active)
+	implements := func(via int, f *file, member SymbolID) {
+		st := &t.steps[via]
+		st.dispatched = true
+		other, _ := t.definition(member)
+		known, ok := dispatch[member]
+		if (!f.test || other.test || st.depth == 0) && (!ok || t.steps[known.via].guessed) {
+			dispatch[member] = standIn{via: via, passes: st.passes & behaviourUses}
+		}
+	}
+	t.scanFrom(active, func(via int, f *file, e link.Edge) {
+		if e.Kind == link.Overrides {
+			implements(via, f, e.To)
+		}
+		if e.Kind != link.Write || t.seen[e.To] {
+			return
+		}
+		if other, def := t.definition(e.To); def.Kind.IsData() && (!f.test || other.test) {
+			st := t.follow(via, f, e, e.To)
+			if st.relation, st.writes = WrittenBy, (lineRange{}); t.steps[via].writes.holds(st.line) {
+				written = append(written, st)
+			} else {
+				st.guessed = true
+				t.aside = append(t.aside, st)
+			}
+		}
+	})
+	if slices.ContainsFunc(active, t.isMethodApart) {
+		for _, e := range t.structuralEdges() {
+			if at := t.active[e.from]; at != 0 && e.kind == link.Overrides {
+				f, _ := t.definition(e.from)
+				implements(int(at)-1, f, e.to)
+			}
+		}
+	}
+	return written, dispatch
+}
+
+// twins finds the namesakes that the linker preferred to active symbols in files
+// of another build: for another platform, or a stub beside its source.
+func (t *tracer) twins(active []SymbolID) map[SymbolID]standIn {
+	twins, byFile := map[SymbolID]standIn{}, map[*file]map[lang.Key]int{}
+	for _, id := range active {
+		if f, def := t.definition(id); f.facts.OtherBuild && def.Kind != lang.File {
+			if byFile[f] == nil {
+				byFile[f] = map[lang.Key]int{}
+			}
+			byFile[f][def.Key] = int(t.active[id]) - 1
+		}
+	}
+	for f, positions := range byFile {
+		for _, other := range t.namespaceMates(f) {
+			for id, def := range other.visible() {
+				via, ok := positions[def.Key]
+				if known, taken := twins[other.IDs[id]]; ok && (!taken || via < known.via) {
+					t.steps[via].dispatched = true
+					twins[other.IDs[id]] = standIn{via, t.steps[via].passes &^ (1 << link.Import), true}
+				}
+			}
+		}
+	}
+	return twins
+}
+
+// namespaceMates returns the other files of a file's folder that share its namespace.
+func (s *Snapshot) namespaceMates(f *file) (mates []*file) {
+	dir, _ := path.Split(f.Path)
+	first, _ := s.fileIndex(dir)
+	for _, other := range s.files[first:] {
+		if !strings.HasPrefix(other.Path, dir) {
+			break
+		}
+		if other != f && other.Language == f.Language && other.Namespace() == f.Namespace() {
+			mates = append(mates, other)
+		}
+	}
+	return mates
+}
+
+func (s *Snapshot) isMethodApart(id SymbolID) bool {
+	f, def := s.definition(id)
+	return def.Owner != 0 && isStructural(f)
+}
+
+// isSuperCall reports whether an override calls its base method directly, which no sibling can intercept.
+func (s *Snapshot) isSuperCall(f *file, e link.Edge) bool {
+	if e.Kind != link.Call || s.nameHash(e.To) != link.NameHash(f.Facts, f.facts.Defs[e.From].Name) {
+		return false
+	}
+	at := slices.IndexFunc(f.facts.Refs, func(ref lang.Ref) bool { return ref.At == e.At && ref.Role == lang.Calls })
+	if at < 0 {
+		return false
+	}
+	exprs := f.facts.Exprs
+	callee := exprs[exprs[f.facts.Refs[at].Expr].Of]
+	return exprs[callee.Of].Op == lang.OpSuper
+}
+
+// passedValues returns the functions that consume a type which a changed function
+// produces, where one caller calls both. The map does not follow the value
+// itself, so these are guesses, and their other callers are not affected.
+func (t *tracer) passedValues(callers []int) (steps []step) {
+	produced := map[int][]SymbolID{}
+	var types []SymbolID
+	changed := t.activate(t.starts)
+	t.scanFrom(changed, func(via int, _ *file, e link.Edge) {
+		if e.Kind == link.Produces {
+			produced[via], types = append(produced[via], e.To), append(types, e.To)
+		}
+	})
+	t.deactivate(changed)
+	if len(types) == 0 {
+		return nil
+	}
+	consumed := map[SymbolID][]SymbolID{}
+	t.scanInto(types, func(f *file, e link.Edge) {
+		if e.Kind == link.Consumes {
+			consumed[f.IDs[e.From]] = append(consumed[f.IDs[e.From]], e.To)
+		}
+	})
+	active := t.activate(callers)
+	defer t.deactivate(active)
+	t.scanFrom(active, func(via int, f *file, e link.Edge) {
+		caller := &t.steps[via]
+		if e.Kind != link.Call || caller.relation != Call || f.test {
+			return
+		}
+		for _, id := range consumed[e.To] {
+			if slices.Contains(produced[caller.via], id) {
+				st := t.follow(via, f, e, e.To)
+				st.relation, st.through, st.guessed, st.passes = PassedBy, t.Symbol(id).Qualified, true, 0
+				steps = append(steps, st)
+			}
+		}
+	})
+	return steps
+}
