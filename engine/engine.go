@@ -92,6 +92,9 @@ func Open(dir string, options ...Option) (*Engine, error) {
 // Root is the project's folder: absolute, and free of symbolic links.
 func (e *Engine) Root() string { return e.project.Root }
 
+// Settings are those that were read at [Open]. They must not be changed.
+func (e *Engine) Settings() *config.Config { return e.config }
+
 // Rel turns a path that is absolute, or relative to the working directory, into
 // the form that requests and results use: relative to the root, with slashes.
 func (e *Engine) Rel(path string) (string, error) { return e.project.Rel(path) }

@@ -22,12 +22,6 @@ func WithOwnBuffers() Option {
 	return func(e *Engine) { e.buffers.ignored = true }
 }
 
-// MayShare reports whether an editor may show other processes its unsaved text of a file.
-func (e *Engine) MayShare(path string) bool {
-	m, err := e.Map()
-	return err == nil && e.config.Agents.ShareUnsaved && m.Admits(path)
-}
-
 func (e *Engine) unsavedBuffers() []unsaved.Buffer {
 	if e.buffers.ignored || !e.config.Agents.ShareUnsaved {
 		return nil

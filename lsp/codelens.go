@@ -22,7 +22,7 @@ func (s *server) lensesOf(ctx context.Context, e *engine.Engine, d *document) ([
 	if !s.enabled(e).CodeLens {
 		return nil, nil
 	}
-	insights, err := e.Lenses(ctx, d.buffer())
+	insights, err := s.insights(e).Lenses(ctx, d.buffer())
 	var lenses []protocol.CodeLens
 	for _, in := range insights {
 		name := d.text.rangeOf(in.Span.Start, in.Span.End)

@@ -10,7 +10,7 @@ import (
 func assembleContext(ctx context.Context, c *call) (any, error) {
 	if c.path != "" && !c.has("files", "diff", "revision") {
 		// With a task, a file that the map leaves out is no reason to fail.
-		if mapped, err := c.engine.IsMapped(ctx, c.path); err != nil {
+		if mapped, err := c.server.insights(c.engine).IsMapped(ctx, c.path); err != nil {
 			return nil, err
 		} else if mapped || !c.has("task") {
 			c.fields["files"] = []string{c.lines()}

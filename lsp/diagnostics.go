@@ -20,7 +20,7 @@ func (s *server) diagnosticsOf(ctx context.Context, e *engine.Engine, d *documen
 	if !s.enabled(e).Diagnostics {
 		return nil, nil
 	}
-	notices, err := e.Notices(ctx, d.buffer(), string(d.original))
+	notices, err := s.insights(e).Notices(ctx, d.buffer(), string(d.original))
 	var diagnostics []protocol.Diagnostic
 	for _, n := range notices {
 		kind, name := capitalize(string(n.Memory.Kind)), n.Anchor.Name()

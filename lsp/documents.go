@@ -8,7 +8,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"github.com/ctx-lsp/ctx-lsp/engine"
+	"github.com/ctx-lsp/ctx-lsp/lsp/internal/insight"
 )
 
 // A document is one version of a file that is open in the editor. It never changes.
@@ -24,8 +24,8 @@ type document struct {
 	edited bool
 }
 
-func (d *document) buffer() engine.Buffer {
-	return engine.Buffer{Path: d.path, Text: string(d.text)}
+func (d *document) buffer() insight.Buffer {
+	return insight.Buffer{Path: d.path, Text: string(d.text)}
 }
 
 // documents are keyed by file name, because one file has many spellings as a

@@ -11,24 +11,29 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/engine"
 	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
+	"github.com/ctx-lsp/ctx-lsp/lsp/internal/insight"
 )
 
 func (s *server) hover(ctx context.Context, open documents, params *protocol.HoverParams) (*protocol.Hover, error) {
 	d := open.at(params.TextDocument.URI)
-	insight, err := glance(ctx, d, func(ctx context.Context, e *engine.Engine) (*engine.Insight, error) {
+	found, err := glance(ctx, d, func(ctx context.Context, e *engine.Engine) (*insight.Insight, error) {
 		if !s.enabled(e).Hover {
 			return nil, nil
 		}
-		return e.InsightAt(ctx, d.buffer(), d.text.offset(params.Position))
+		return s.insights(e).At(ctx, d.buffer(), d.text.offset(params.Position))
 	})
-	if insight == nil {
+	if found == nil {
 		return nil, err
 	}
-	contents := &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: hoverText(insight, termtext.Line)}
+	contents := &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: hoverText(found, termtext.Line)}
 	if s.client.readsMarkdown {
-		contents = &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: hoverText(insight, markdownText)}
+		contents = &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: hoverText(found, markdownText)}
 	}
-	return &protocol.Hover{Contents: contents, Range: new(d.text.rangeOf(insight.Span.Start, insight.Span.End))}, nil
+	return &protocol.Hover{Contents: contents, Range: new(d.text.rangeOf(found.Span.Start, found.Span.End))}, nil
+}
+
+func (s *server) insights(e *engine.Engine) insight.Reader {
+	return insight.Reader{Engine: e, Warn: func(message string) { s.logf("%s", message) }}
 }
 
 // glance runs a query that the user did not ask for by name. Rather than fail,
@@ -62,7 +67,7 @@ func glance[Result any](ctx context.Context, d *document, query func(context.Con
 
 const maxHoverDecisions = 3
 
-func hoverText(in *engine.Insight, escape func(string) string) string {
+func hoverText(in *insight.Insight, escape func(string) string) string {
 	facts := standing(in)
 	if in.Tokens > 0 {
 		facts = append(facts, plural.Of(in.Tokens, "token"))
@@ -82,7 +87,7 @@ func hoverText(in *engine.Insight, escape func(string) string) string {
 }
 
 // standing gives a symbol's rank and how many use it.
-func standing(in *engine.Insight) []string {
+func standing(in *insight.Insight) []string {
 	var facts []string
 	switch {
 	case in.TopPercent > 50:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/engine"
+	"github.com/ctx-lsp/ctx-lsp/lsp/internal/insight"
 )
 
 // impactResult adds what an editor needs to list an impact and jump into it.
@@ -43,8 +44,8 @@ func (c *call) symbol(ctx context.Context) (string, error) {
 	if c.line == 0 {
 		return c.path, nil
 	}
-	buffer := engine.Buffer{Path: c.path, Text: string(c.text)}
-	symbol, err := c.engine.SymbolAt(ctx, buffer, c.text.offset(c.selection.Start))
+	buffer := insight.Buffer{Path: c.path, Text: string(c.text)}
+	symbol, err := c.server.insights(c.engine).SymbolAt(ctx, buffer, c.text.offset(c.selection.Start))
 	if symbol == "" {
 		symbol = fmt.Sprintf("%s:%d", c.path, c.line)
 	}

@@ -86,7 +86,8 @@ func (c *call) findMemories(ctx context.Context) (*engine.MemoriesResult, error)
 	if err != nil {
 		return nil, err
 	}
-	return c.engine.DecisionsAbout(ctx, symbol)
+	decisions, err := c.server.insights(c.engine).DecisionsAbout(ctx, symbol)
+	return &engine.MemoriesResult{Memories: append([]memory.Memory{}, decisions...)}, err
 }
 
 func memoriesDocument(memories []memory.Memory) string {

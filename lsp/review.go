@@ -61,7 +61,7 @@ func (r *reviewer) review(ctx context.Context) {
 	}
 
 	r.dropSavedOverlays()
-	r.progress.during(ctx, "Indexing "+filepath.Base(r.root), func() { err = e.Refresh(ctx) })
+	r.progress.during(ctx, "Indexing "+filepath.Base(r.root), func() { err = r.server.insights(e.Engine).Refresh(ctx) })
 	if err == nil {
 		err = r.updateEditor(ctx, e.Engine)
 	}

@@ -6,6 +6,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/ctx-lsp/ctx-lsp/engine"
+	"github.com/ctx-lsp/ctx-lsp/internal/config"
 )
 
 // switches are the editor's own settings. A feature is on unless they or a
@@ -22,8 +23,8 @@ func allOn() *switches {
 	return &switches{Hover: true, CodeActions: true, CodeLens: true, Diagnostics: true, Meter: true}
 }
 
-func (s *server) enabled(e *engine.Engine) engine.EditorSettings {
-	return e.EditorSettings().And(engine.EditorSettings(*s.switches.Load()))
+func (s *server) enabled(e *engine.Engine) config.Editor {
+	return e.Settings().Editor.And(config.Editor(*s.switches.Load()))
 }
 
 type didChangeConfigurationParams struct {

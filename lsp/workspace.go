@@ -81,7 +81,10 @@ func (w *workspace) load() (replaced *loaded) {
 		return nil
 	}
 	replaced, w.current = w.current, &loaded{Engine: e}
-	w.shared.Admit(e.MayShare)
+	w.shared.Admit(func(path string) bool {
+		m, err := e.Map()
+		return err == nil && e.Settings().Agents.ShareUnsaved && m.Admits(path)
+	})
 	if w.current.codeMap, err = e.Map(); err != nil {
 		w.server.logf("%v", err)
 		return replaced

@@ -20,12 +20,13 @@ func TestLayers(t *testing.T) {
 	above := slices.Concat(frontEnds, []string{"engine", "internal/config"})
 	const cgo = "github.com/smacker/go-tree-sitter"
 	mustNotReach := map[string][]string{
-		"analysis": slices.Concat(above, []string{"memory", "meter"}),
-		"memory":   slices.Concat(above, []string{"analysis", "meter", cgo}),
-		"meter":    slices.Concat(above, []string{"analysis", "memory", cgo}),
-		"engine":   frontEnds,
-		"lsp":      {"internal/cli"},
-		"cmd":      {"testing", "examples", cgo + "/rust"},
+		"analysis":             slices.Concat(above, []string{"memory", "meter"}),
+		"memory":               slices.Concat(above, []string{"analysis", "meter", cgo}),
+		"meter":                slices.Concat(above, []string{"analysis", "memory", cgo}),
+		"engine":               frontEnds,
+		"lsp":                  {"internal/cli"},
+		"lsp/internal/insight": {"go.lsp.dev"},
+		"cmd":                  {"testing", "examples", cgo + "/rust"},
 	}
 
 	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"...")
@@ -37,7 +38,7 @@ func TestLayers(t *testing.T) {
 	for line := range strings.Lines(strings.ReplaceAll(string(out), module, "")) {
 		packages := strings.Fields(line)
 		layer, _, _ := strings.Cut(packages[0], "/")
-		for _, banned := range mustNotReach[layer] {
+		for _, banned := range slices.Concat(mustNotReach[layer], mustNotReach[packages[0]]) {
 			if slices.ContainsFunc(packages[1:], func(dep string) bool { return strings.HasPrefix(dep+"/", banned+"/") }) {
 				t.Errorf("%s must not depend on %s", packages[0], banned)
 			}

@@ -1,4 +1,4 @@
-package engine
+package insight
 
 import (
 	"context"
@@ -27,9 +27,9 @@ type Insight struct {
 	Tokens int
 }
 
-// InsightAt describes the symbol that is defined or used at an offset. It
+// At describes the symbol that is defined or used at an offset. It
 // returns nil if there is none, or nothing to say of it.
-func (e *Engine) InsightAt(ctx context.Context, b Buffer, offset int) (*Insight, error) {
+func (e Reader) At(ctx context.Context, b Buffer, offset int) (*Insight, error) {
 	v, err := e.viewOf(ctx, b)
 	if v == nil {
 		return nil, err
@@ -41,7 +41,7 @@ func (e *Engine) InsightAt(ctx context.Context, b Buffer, offset int) (*Insight,
 	insight := v.insight(mention.Symbol)
 	insight.Span, insight.Guessed = Span{mention.Start + v.shift, mention.End + v.shift}, mention.Guessed
 	if insight.Decisions, err = e.Decisions(ctx, v.Snapshot, mention.Symbol); err != nil && ctx.Err() == nil {
-		e.warn("decisions were left out: " + err.Error())
+		e.Warn("decisions were left out: " + err.Error())
 	}
 	if insight.Users == 0 && insight.TopPercent == 0 && len(insight.Decisions) == 0 {
 		return nil, nil
@@ -55,7 +55,7 @@ func (e *Engine) InsightAt(ctx context.Context, b Buffer, offset int) (*Insight,
 
 // SymbolAt names the symbol that is defined or used at an offset, in a way that
 // requests accept. It returns "" if there is none.
-func (e *Engine) SymbolAt(ctx context.Context, b Buffer, offset int) (string, error) {
+func (e Reader) SymbolAt(ctx context.Context, b Buffer, offset int) (string, error) {
 	v, err := e.viewOf(ctx, b)
 	if v == nil {
 		return "", err
@@ -67,15 +67,16 @@ func (e *Engine) SymbolAt(ctx context.Context, b Buffer, offset int) (string, er
 }
 
 // DecisionsAbout returns the decisions that are anchored to a symbol, or to anything in a file.
-func (e *Engine) DecisionsAbout(ctx context.Context, name string) (*MemoriesResult, error) {
-	return withSnapshot(ctx, e, func(snap *analysis.Snapshot) (*MemoriesResult, error) {
-		symbols, err := snap.ResolveAll(name)
-		if err != nil {
-			return nil, err
-		}
-		decisions, err := e.Decisions(ctx, snap, symbols...)
-		return &MemoriesResult{Memories: append([]memory.Memory{}, decisions...)}, err
-	})
+func (e Reader) DecisionsAbout(ctx context.Context, name string) ([]memory.Memory, error) {
+	snap, err := e.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	symbols, err := snap.ResolveAll(name)
+	if err != nil {
+		return nil, err
+	}
+	return e.Decisions(ctx, snap, symbols...)
 }
 
 // Lenses are sparse. Beside the symbols with decisions, a file's few most
@@ -87,7 +88,7 @@ const (
 
 // Lenses describes the symbols of a buffer that deserve a line above them, in order.
 // Only the important ones have a rank and a count of users.
-func (e *Engine) Lenses(ctx context.Context, b Buffer) ([]Insight, error) {
+func (e Reader) Lenses(ctx context.Context, b Buffer) ([]Insight, error) {
 	v, err := e.viewOf(ctx, b)
 	if v == nil {
 		return nil, err
@@ -95,7 +96,7 @@ func (e *Engine) Lenses(ctx context.Context, b Buffer) ([]Insight, error) {
 	symbols := v.SymbolsIn(b.Path)
 	inFile, err := e.Decisions(ctx, v.Snapshot, firstOf(symbols, 1)...)
 	if err != nil && ctx.Err() == nil {
-		e.warn("decisions were left out: " + err.Error())
+		e.Warn("decisions were left out: " + err.Error())
 	}
 	important := slices.DeleteFunc(slices.Clone(symbols), func(s analysis.Symbol) bool {
 		return !isRanked(s) || v.RecentTopPercent(s.ID) > lensTopPercent

@@ -1,4 +1,6 @@
-package engine
+// Package insight says what the map and memory know of the text in an editor.
+// It speaks of paths and byte offsets, and has never heard of the protocol.
+package insight
 
 import (
 	"context"
@@ -7,8 +9,15 @@ import (
 	"time"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
-	"github.com/ctx-lsp/ctx-lsp/internal/config"
+	"github.com/ctx-lsp/ctx-lsp/engine"
 )
+
+// A Reader answers from one project's engine.
+type Reader struct {
+	*engine.Engine
+	// Warn hears of what was left out of an answer.
+	Warn func(message string)
+}
 
 // A Buffer is a file as an editor shows it. Offsets count bytes of Text.
 //
@@ -19,28 +28,22 @@ type Buffer struct {
 	Text string
 }
 
-// EditorSettings are the switches in the settings files.
-type EditorSettings = config.Editor
-
-// EditorSettings says which of the editor's features the settings files leave on.
-func (e *Engine) EditorSettings() EditorSettings { return e.config.Editor }
-
-// editorSweepAge is how long a change that the editor did not report may go
+// sweepAge is how long a change that the editor did not report may go
 // unseen by hovers, lenses and diagnostics. Operations always look at every file.
-const editorSweepAge = time.Second
+const sweepAge = time.Second
 
 // Refresh brings the map up to date ahead of the editor's next query.
-func (e *Engine) Refresh(ctx context.Context) error {
+func (e Reader) Refresh(ctx context.Context) error {
 	_, err := e.recent(ctx)
 	return err
 }
 
-func (e *Engine) recent(ctx context.Context) (*analysis.Snapshot, error) {
+func (e Reader) recent(ctx context.Context) (*analysis.Snapshot, error) {
 	m, err := e.Map()
 	if err != nil {
 		return nil, err
 	}
-	return m.Recent(ctx, editorSweepAge)
+	return m.Recent(ctx, sweepAge)
 }
 
 // A bufferView is a buffer with a snapshot that holds the same text.
@@ -53,7 +56,7 @@ type bufferView struct {
 }
 
 // viewOf returns nil if the map does not hold the buffer's text.
-func (e *Engine) viewOf(ctx context.Context, b Buffer) (*bufferView, error) {
+func (e Reader) viewOf(ctx context.Context, b Buffer) (*bufferView, error) {
 	snap, err := e.recent(ctx)
 	if err != nil {
 		return nil, err
@@ -106,7 +109,7 @@ func (v *bufferView) nameOf(s analysis.Symbol) Span {
 }
 
 // IsMapped reports whether the map holds a file.
-func (e *Engine) IsMapped(ctx context.Context, path string) (bool, error) {
+func (e Reader) IsMapped(ctx context.Context, path string) (bool, error) {
 	snap, err := e.recent(ctx)
 	if err != nil {
 		return false, err
@@ -114,3 +117,5 @@ func (e *Engine) IsMapped(ctx context.Context, path string) (bool, error) {
 	_, mapped := snap.File(path)
 	return mapped, nil
 }
+
+func firstOf[T any](items []T, n int) []T { return items[:min(len(items), n)] }
