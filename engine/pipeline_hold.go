@@ -28,7 +28,8 @@ type ModelCall struct {
 	MaxOutput int64
 }
 
-// Hold is a call that the budgets have admitted. End it with [Hold.Settle].
+// Hold is a call that the budgets have admitted. End it with [Hold.Settle],
+// or it counts against the budgets until the day ends.
 type Hold struct {
 	meter *meter.Meter
 	hold  *meter.Hold
@@ -49,6 +50,7 @@ func (e *Engine) Reserve(ctx context.Context, call ModelCall) (*Hold, error) {
 		// Other vendors' tokenizers cut finer than o200k.
 		Input:     min(input+input/4, meter.MaxTokens),
 		MaxOutput: max(cmp.Or(call.MaxOutput, openOutput), 0),
+		Binding:   true,
 		KeepModel: call.MaxOutput < 0 || !wire.CanStandIn(call.Model, m.Budget().DowngradeTo),
 	}
 	for {

@@ -11,7 +11,8 @@ import (
 )
 
 // A hold lasts for holdLease, and its process renews it while the request is
-// under way. So a dead process's hold ends soon, and a forgotten one after maxHold.
+// under way. So a dead process's hold ends soon, and a forgotten one after maxHold,
+// unless the request is binding.
 const (
 	holdLease = time.Minute
 	maxHold   = 2 * time.Hour
@@ -25,6 +26,9 @@ type Request struct {
 	Input, MaxOutput int64
 	// KeepModel refuses the request where the budget would downgrade it.
 	KeepModel bool
+	// Binding says that the request is sent at once, and is paid for even if this
+	// process dies. Unless it is settled or released, its hold lasts until the day ends.
+	Binding bool
 }
 
 // OverBudget refuses a request that a budget has no room for.
@@ -47,7 +51,7 @@ func (e *OverBudget) Error() string {
 	}
 	text := fmt.Sprintf("the %s budget has no room for a request of up to %s (%v spent", e.Scope, inUnit(e.Needed), e.Standing)
 	if e.Held != (Spend{}) {
-		text += fmt.Sprintf(", %s held for requests under way", inUnit(e.Held))
+		text += fmt.Sprintf(", %s held for requests under way or cut off", inUnit(e.Held))
 	}
 	return text + ")"
 }
@@ -73,6 +77,7 @@ type Hold struct {
 	key    string // empty if no budget applies
 	ownID  RequestID
 	amount heldAmount
+	until  time.Time // the earliest that it expires
 
 	mu      sync.Mutex // guards ended and renewal
 	ended   bool
@@ -98,7 +103,9 @@ func (m *Meter) Reserve(ctx context.Context, request Request) (*Hold, error) {
 	if !m.budget.IsSet() {
 		return h, nil
 	}
-	h.key = newKey()
+	if h.key = newKey(); request.Binding {
+		_, h.until = m.today()
+	}
 	err := m.ledger.Update(ctx, func(tx Tx) error {
 		b, err := m.openBook(tx, request.Session)
 		if err != nil {
@@ -111,7 +118,7 @@ func (m *Meter) Reserve(ctx context.Context, request Request) (*Hold, error) {
 			}
 		}
 		h.amount = heldAmount{Feature: request.Feature, Session: request.Session, Spend: need.Spend}
-		b.holds.changes[h.key] = timedValue(m.now().Add(holdLease), h.amount)
+		b.holds.changes[h.key] = h.lease(m.now())
 		return errors.Join(tx.SetEntries(holdEntries, b.holds.changes), tx.SetEntries(raiseEntries, b.raises.changes))
 	})
 	if err != nil {
@@ -301,8 +308,17 @@ func (h *Hold) renew(began time.Time) {
 	if h.renewal == nil || now.Sub(began) > maxHold {
 		return
 	}
-	_ = h.store(context.Background(), timedValue(now.Add(holdLease), h.amount)) // The lease leaves time for two more tries.
+	_ = h.store(context.Background(), h.lease(now)) // The lease leaves time for two more tries.
 	h.renewal.Reset(holdLease / 3)
+}
+
+// lease returns the ledger's entry for the hold.
+func (h *Hold) lease(now time.Time) []byte {
+	expires := now.Add(holdLease)
+	if h.until.After(expires) {
+		expires = h.until
+	}
+	return timedValue(expires, h.amount)
 }
 
 func (h *Hold) store(ctx context.Context, value []byte) error {

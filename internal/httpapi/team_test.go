@@ -28,8 +28,7 @@ const (
 	// The clients ask for 1,200 calls, a quarter of them for reviews.
 	dailyCalls, reviewCalls = 800, 150
 	killAtCall              = 300
-	// trialTime ends the trial before the killed server's holds can expire.
-	trialTime = 40 * time.Second
+	trialTime               = 40 * time.Second
 )
 
 const teamSettings = `
