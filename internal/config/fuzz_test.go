@@ -3,6 +3,8 @@ package config
 import (
 	"reflect"
 	"testing"
+
+	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 )
 
 func FuzzProjectFile(f *testing.F) {
@@ -19,6 +21,27 @@ func FuzzProjectFile(f *testing.F) {
 		}
 		if edited, err := withValue(text, []string{"metering", "budget", "daily"}, "7M"); err == nil && len(edited) == 0 {
 			t.Error("an edit emptied the file")
+		}
+	})
+}
+
+// FuzzUserFile holds that setting one value changes no other.
+func FuzzUserFile(f *testing.F) {
+	f.Add("# mine\nask: {model: 'a', url: \"http://localhost\"}\nmetering:\n  person: |\n    Ada\n  budget: # why\n    daily: $5\n")
+	f.Add("metering:\r\n  prices:\r\n    m: &p {input: 1, output: $2}\r\n    n: *p\r\nservice: {hosts: [a], projects: {a: /a}}")
+	f.Add("---\n# nothing\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		want, got := Default(), Default()
+		if decode("", []byte(text), want) != nil {
+			return
+		}
+		want.Metering.Options()
+		edited, err := withValue(textfile.Decode([]byte(text)), []string{"metering", "budget", "daily"}, "7M")
+		if err != nil || decode("", edited, got) != nil {
+			return // The file is left as it is.
+		}
+		if want.Metering.Budget.Daily = (Limit{Tokens: 7e6}); !reflect.DeepEqual(got, want) {
+			t.Errorf("became %q, which reads as %+v", edited, got)
 		}
 	})
 }

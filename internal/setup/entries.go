@@ -63,11 +63,9 @@ func (s server) add(top node, o Options) (lines []string, err error) {
 }
 
 func (s server) remove(top node, _ Options) []string {
-	i := top.get(s.list).indexOf(serverName)
-	if i < 0 {
+	if !top.get(s.list).unset(serverName) {
 		return nil
 	}
-	top.get(s.list).remove(i)
 	top.prune(s.list)
 	return []string{"- " + s.list + "." + serverName}
 }
@@ -185,12 +183,17 @@ type statusLine struct{}
 func (statusLine) add(top node, o Options) ([]string, error) {
 	const name = "statusLine"
 	command, current := o.commandLine("statusline"), top.get(name).get("command").text()
-	switch own := o.isOwn(current, "statusline"); {
-	case current == command || !own && !o.StatusLine:
+	own := o.isOwn(current, "statusline")
+	if current == command || !own && !o.StatusLine {
 		return nil, nil
+	}
+	line, err := top.ensure(name, "{}")
+	switch {
+	case err != nil:
+		return nil, err
 	case own:
-		top.get(name).set("command", command)
-	case current != "":
+		line.set("command", command)
+	case !line.isEmpty():
 		return nil, fmt.Errorf("it has a status line already; remove that, or have it run `%s` too", command)
 	default:
 		top.set(name, handler{Type: "command", Command: command})
@@ -202,7 +205,7 @@ func (statusLine) remove(top node, o Options) []string {
 	if !o.isOwn(top.get("statusLine").get("command").text(), "statusline") {
 		return nil
 	}
-	top.remove(top.indexOf("statusLine"))
+	top.remove(top.indexesOf("statusLine")[0])
 	return []string{"- statusLine"}
 }
 

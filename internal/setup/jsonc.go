@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -28,6 +29,14 @@ func parseDocument(text []byte) (*document, error) {
 		return nil, err
 	}
 	root, err := hujson.Parse(text)
+	// The parser wants a line end after a last comment, and a value after mere comments.
+	for _, ending := range []string{"", "{}" + newlineOf(text)} {
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			if mended, stillErr := hujson.Parse(slices.Concat(text, []byte(newlineOf(text)+ending))); stillErr == nil {
+				root, err = mended, nil
+			}
+		}
+	}
 	if err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
 	}
@@ -76,22 +85,22 @@ func (n node) array() *hujson.Array {
 	return array
 }
 
-// indexOf returns the last member of a name, which is the one that counts, or -1.
-func (n node) indexOf(name string) int {
+// indexesOf returns the members of a name, starting with the last, which is the one that counts.
+func (n node) indexesOf(name string) (indexes []int) {
 	if object := n.object(); object != nil {
 		for i, member := range slices.Backward(object.Members) {
 			if member.Name.Value.(hujson.Literal).String() == name {
-				return i
+				indexes = append(indexes, i)
 			}
 		}
 	}
-	return -1
+	return indexes
 }
 
 func (n node) get(name string) node {
 	child := node{n.document, nil, n.depth + 1}
-	if i := n.indexOf(name); i >= 0 {
-		child.value = &n.object().Members[i].Value
+	if indexes := n.indexesOf(name); len(indexes) > 0 {
+		child.value = &n.object().Members[indexes[0]].Value
 	}
 	return child
 }
@@ -122,6 +131,9 @@ func (n node) text() (text string) {
 
 // ensure returns the member of a name, which it adds if need be as empty: {} or [].
 func (n node) ensure(name, empty string) (node, error) {
+	if len(n.indexesOf(name)) > 1 { // Taking the last away would bring the first to life.
+		return n, fmt.Errorf("%q is set twice; keep one", name)
+	}
 	if child := n.get(name); child.value == nil || child.value.Value.Kind() == 'n' {
 		n.set(name, json.RawMessage(empty))
 	}
@@ -246,10 +258,24 @@ func (n node) remove(i int) {
 	}
 }
 
+// unset removes the members of a name, and reports whether there was one.
+func (n node) unset(name string) bool {
+	indexes := n.indexesOf(name)
+	for _, i := range indexes {
+		n.remove(i)
+	}
+	return len(indexes) > 0
+}
+
 // prune removes a member that holds nothing, not even a comment.
 func (n node) prune(name string) {
-	if child := n.get(name); child.isEmpty() {
-		n.remove(n.indexOf(name))
+	indexes := n.indexesOf(name)
+	if len(indexes) != 1 || !n.get(name).isEmpty() {
+		return
+	}
+	member := n.object().Members[indexes[0]]
+	if around := slices.Concat(member.Name.AfterExtra, member.Value.BeforeExtra, member.Value.AfterExtra); len(bytes.TrimSpace(around)) == 0 {
+		n.remove(indexes[0])
 	}
 }
 

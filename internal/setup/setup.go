@@ -129,26 +129,32 @@ func (f file) edit(o Options) (before, after []byte, lines []string, err error) 
 	if before, err = f.read(o.Root); err != nil {
 		return nil, nil, nil, err
 	}
+	after, lines, err = f.rewrite(before, o)
+	return before, after, lines, err
+}
+
+// rewrite keeps a byte order mark, like every other byte.
+func (f file) rewrite(before []byte, o Options) (after []byte, lines []string, err error) {
 	text := bytes.TrimPrefix(before, []byte(byteOrderMark))
 	mark := before[:len(before)-len(text)]
 	if f.entries == nil {
 		edited, lines, err := editTOML(string(text), o)
-		return before, slices.Concat(mark, []byte(edited)), lines, err
+		return slices.Concat(mark, []byte(edited)), lines, err
 	}
 	d, err := parseDocument(bytes.Clone(text))
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, nil, err
 	}
 	for _, e := range f.entries {
 		var changed []string
 		if o.Remove {
 			changed = e.remove(d.top(), o)
 		} else if changed, err = e.add(d.top(), o); err != nil {
-			return nil, nil, nil, err
+			return nil, nil, err
 		}
 		lines = append(lines, changed...)
 	}
-	return before, slices.Concat(mark, d.root.Pack()), lines, nil
+	return slices.Concat(mark, d.root.Pack()), lines, nil
 }
 
 // Found is what an agent's settings hold of ctx-lsp.
@@ -171,7 +177,11 @@ func (a Agent) Inspect(o Options) (found Found) {
 				continue
 			}
 			seen[f.path] = true
-			if err := f.inspect(root, o, &found); err != nil {
+			text, err := f.read(root)
+			if err == nil {
+				err = f.search(text, o, &found)
+			}
+			if err != nil {
 				found.Problems = append(found.Problems, fmt.Sprintf("%s cannot be read: %v", f.path, err))
 			}
 		}
@@ -181,11 +191,9 @@ func (a Agent) Inspect(o Options) (found Found) {
 	return found
 }
 
-func (f file) inspect(root string, o Options, found *Found) error {
-	text, err := f.read(root)
-	if text = bytes.TrimPrefix(text, []byte(byteOrderMark)); err != nil {
-		return err
-	}
+// search adds to found what the file's text holds.
+func (f file) search(text []byte, o Options, found *Found) error {
+	text = bytes.TrimPrefix(text, []byte(byteOrderMark))
 	if f.entries == nil {
 		_, own, err := decodeTOML(string(text))
 		if program, ok := own["command"].(string); ok {

@@ -41,14 +41,17 @@ func (t *Tap) Streaming() bool { return t.streaming }
 
 // Pass reads a chunk, and returns what may be sent on now. That is valid until the next call.
 func (t *Tap) Pass(chunk []byte) []byte {
-	if start := bytes.TrimSpace(chunk); !t.decided && len(start) > 0 { // Not every server labels its streams.
-		t.decided, t.events = true, start[0] != '{' && start[0] != '['
-	}
 	if t.overflow {
 		return chunk
 	}
-	holding := t.holding()
 	t.kept, t.out = append(t.kept, chunk...), t.out[:0]
+	if start := bytes.TrimLeft(chunk, " \t\r\n"); !t.decided && len(start) > 0 { // Not every server labels its streams.
+		t.decided, t.events = true, start[0] != '{' && start[0] != '['
+		if t.HideUsage && !t.events {
+			return t.kept // with the blank space that was held until now
+		}
+	}
+	holding := t.holding()
 	if t.events {
 		t.readEvents()
 	}
@@ -64,7 +67,7 @@ func (t *Tap) Pass(chunk []byte) []byte {
 	return chunk
 }
 
-func (t *Tap) holding() bool { return !t.streaming || (t.events && t.HideUsage) }
+func (t *Tap) holding() bool { return !t.streaming || t.HideUsage && (t.events || !t.decided) }
 
 // End reads and returns what is left. Whole says that the body was not cut short.
 func (t *Tap) End(whole bool) []byte {
