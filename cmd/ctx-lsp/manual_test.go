@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/clitest"
+	"github.com/ctx-lsp/ctx-lsp/internal/servetest"
 )
 
 // TestReadmeExamples runs each ```sh block, in a copy of the code that the examples are about.
@@ -36,4 +37,31 @@ func TestReadmeExamples(t *testing.T) {
 			t.Errorf("%s has no example", readme)
 		}
 	}
+}
+
+// runExample runs a page's first ```sh block whole, and returns its output.
+func runExample(t *testing.T, p *clitest.Project, name string, replacements ...string) string {
+	t.Helper()
+	_, script, _ := strings.Cut(page(t, name), "```sh\n")
+	script, _, _ = strings.Cut(script, "```")
+	p.Env = append(p.Env, "PATH="+filepath.Dir(clitest.Binary(t))+string(os.PathListSeparator)+os.Getenv("PATH"))
+	out, err := p.Program(clitest.Need(t, "sh"), "-ec", strings.NewReplacer(replacements...).Replace(script)).CombinedOutput()
+	if err != nil {
+		t.Errorf("%s: %v\n%s", name, err, out)
+	}
+	return string(out)
+}
+
+func TestTheHookExample(t *testing.T) {
+	t.Parallel()
+	clitest.Contains(t, runExample(t, clitest.New(t, ""), "docs/agents.md"), `"permissionDecision":"ask"`)
+}
+
+func TestTheServiceExample(t *testing.T) {
+	t.Parallel()
+	clitest.Need(t, "curl")
+	p := clitest.New(t, "-- orders.py --\ndef time_out(orders): ...\n")
+	service := servetest.Start(t, p)
+	out := runExample(t, p, "docs/service.md", "ctx-lsp serve &", "", "http://127.0.0.1:7420", service.URL)
+	clitest.Contains(t, out, `"path":"orders.py"`)
 }

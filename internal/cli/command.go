@@ -93,20 +93,26 @@ func (in *invocation) Abs(path string) (string, error) {
 // ReadInput reads standard input, as [textfile.Decode] does. It refuses more
 // than limit bytes, and returns at once on a signal.
 func (in *invocation) ReadInput(limit int64) ([]byte, error) {
-	var text []byte
+	text, err := untilSignal(in.cmd.Context(), func() ([]byte, error) { return io.ReadAll(io.LimitReader(in.cmd.InOrStdin(), limit+1)) })
+	if int64(len(text)) > limit {
+		return nil, fmt.Errorf("standard input is longer than the limit of %d bytes", limit)
+	}
+	return []byte(textfile.Decode(text)), err
+}
+
+// untilSignal waits for a read that cannot be interrupted, and leaves it behind if ctx ends first.
+func untilSignal[T any](ctx context.Context, read func() (T, error)) (none T, err error) {
+	var value T
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		text, err = io.ReadAll(io.LimitReader(in.cmd.InOrStdin(), limit+1))
+		value, err = read()
 		done <- err
 	}()
 	select {
-	case <-in.cmd.Context().Done():
-		return nil, in.cmd.Context().Err()
+	case <-ctx.Done():
+		return none, ctx.Err()
 	case err := <-done:
-		if int64(len(text)) > limit {
-			return nil, fmt.Errorf("standard input is longer than the limit of %d bytes", limit)
-		}
-		return []byte(textfile.Decode(text)), err
+		return value, err
 	}
 }

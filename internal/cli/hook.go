@@ -33,6 +33,7 @@ and output. "ctx-lsp setup AGENT" makes the agent call this.
 
 It answers within a few seconds, and a failure lets the agent go on: the exit
 status is never 2, which agents read as an order to block.`,
+		Example:   `  echo '{"hook_event_name": "SessionStart", "session_id": "trial"}' | ctx-lsp hook claude`,
 		Args:      cobra.ExactArgs(1),
 		ValidArgs: names,
 		RunE: func(cmd *cobra.Command, args []string) error {

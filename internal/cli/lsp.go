@@ -20,7 +20,7 @@ beside the language's own server, and it ends when the editor does.
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, cancel := parent.WhileAlive(cmd.Context(), os.Getppid())
 			defer cancel()
-			return lsp.Serve(ctx, cmd.InOrStdin(), cmd.OutOrStdout(), lsp.Options{Version: Version(), Log: cmd.ErrOrStderr()})
+			return lsp.Serve(ctx, cmd.InOrStdin(), cmd.OutOrStdout(), lsp.Options{Version: programVersion(), Log: cmd.ErrOrStderr()})
 		},
 	}
 	// Editors' client libraries add these by themselves.

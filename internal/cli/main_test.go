@@ -17,6 +17,7 @@ func TestExitStatusAndMessages(t *testing.T) {
 	}{
 		{"", exitDone, "Set-up:"},
 		{"--version", exitDone, "ctx-lsp version"},
+		{"version", exitDone, "ctx-lsp version"},
 		{"completion zsh", exitDone, "#compdef ctx-lsp"},
 		{"__complete pat", exitDone, "paths"},
 		{"pahts", exitUsage, `did you mean "paths"?`},

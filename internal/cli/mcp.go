@@ -24,7 +24,7 @@ ends when the agent does. "ctx-lsp setup AGENT" makes the agent start it.`,
 			debug.SetGCPercent(mcpGCPercent)
 			ctx, cancel := parent.WhileAlive(cmd.Context(), os.Getppid())
 			defer cancel()
-			options := mcp.Options{Dir: cmd.Flag(dirFlag).Value.String(), Version: Version(), Log: cmd.ErrOrStderr()}
+			options := mcp.Options{Dir: cmd.Flag(dirFlag).Value.String(), Version: programVersion(), Log: cmd.ErrOrStderr()}
 			return mcp.Serve(ctx, cmd.InOrStdin(), cmd.OutOrStdout(), options)
 		},
 	}

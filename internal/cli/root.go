@@ -3,8 +3,6 @@
 package cli
 
 import (
-	"runtime/debug"
-
 	"github.com/spf13/cobra"
 )
 
@@ -36,7 +34,7 @@ func families() []family {
 
 		// Servers and set-up.
 		{"Servers", []*cobra.Command{lspCommand(), mcpCommand(), hookCommand(), serveCommand()}},
-		{"Set-up", []*cobra.Command{setupCommand(), doctorCommand(), migrateCommand(), pathsCommand()}},
+		{"Set-up", []*cobra.Command{setupCommand(), doctorCommand(), migrateCommand(), pathsCommand(), versionCommand()}},
 	}
 }
 
@@ -48,7 +46,7 @@ func rootCommand() *cobra.Command {
 and shows what they cost. It works offline, from any folder of a project.
 
 Exit status: 0 done, 1 failed, 2 wrong usage, 3 over budget.`,
-		Version:       Version(),
+		Version:       programVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -69,18 +67,4 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 over budget.`,
 	root.SetCompletionCommandGroupID("Set-up")
 	root.InitDefaultCompletionCmd()
 	return root
-}
-
-// version is set by a release build, with -ldflags -X.
-var version string
-
-// Version is the release, or else what the Go toolchain recorded of the build.
-func Version() string {
-	if version != "" {
-		return version
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "devel"
 }

@@ -40,7 +40,7 @@ the owner's, which is CTX_LSP_TOKEN or one that is made, or one from "serve toke
 	cmd.AddCommand(tokenCommand(), &cobra.Command{
 		Use: "openapi", Short: "Print the service's OpenAPI description", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			description, err := httpapi.OpenAPI(Version())
+			description, err := httpapi.OpenAPI(programVersion())
 			if err != nil {
 				return err
 			}
@@ -66,7 +66,7 @@ the owner's, which is CTX_LSP_TOKEN or one that is made, or one from "serve toke
 }
 
 func serviceOptions(in *invocation, listen string, projects []string) (httpapi.Options, error) {
-	options := httpapi.Options{OwnerToken: strings.TrimSpace(os.Getenv("CTX_LSP_TOKEN")), Version: Version(), Warn: in.warn}
+	options := httpapi.Options{OwnerToken: strings.TrimSpace(os.Getenv("CTX_LSP_TOKEN")), Version: programVersion(), Warn: in.warn}
 	var err error
 	if options.Dirs, err = config.UserDirs(); err != nil {
 		return options, err

@@ -87,6 +87,9 @@ func (r *setupRun) run(names []string) (err error) {
 
 	results := []setupResult{}
 	for _, agent := range agents {
+		if r.cmd.Context().Err() != nil {
+			return r.cmd.Context().Err()
+		}
 		result, agentErr := r.connect(agent)
 		results, err = append(results, result), errors.Join(err, agentErr)
 	}
@@ -175,9 +178,9 @@ func (r *setupRun) say(line string) {
 
 func (r *setupRun) confirm(question string) bool {
 	r.out.Printf("%s [Y/n] ", question)
-	if r.out.Flush() != nil {
+	if r.cmd.Context().Err() != nil || r.out.Flush() != nil {
 		return false
 	}
-	answer, err := r.answers.ReadString('\n')
-	return err == nil && r.cmd.Context().Err() == nil && slices.Contains([]string{"", "y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
+	answer, err := untilSignal(r.cmd.Context(), func() (string, error) { return r.answers.ReadString('\n') })
+	return err == nil && slices.Contains([]string{"", "y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }

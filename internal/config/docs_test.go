@@ -3,9 +3,12 @@ package config
 import (
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ctx-lsp/ctx-lsp/internal/clitest"
 )
 
 func TestManualCoversEverySetting(t *testing.T) {
@@ -20,10 +23,21 @@ func TestManualCoversEverySetting(t *testing.T) {
 			t.Errorf("docs/configuration.md lacks `%s`", s.name)
 		}
 	}
-	for _, block := range strings.Split(string(manual), "```yaml")[1:] {
-		example, _, _ := strings.Cut(block, "```")
-		if _, err := load(t, example, ""); err != nil {
-			t.Errorf("an example does not load: %v", err)
+	table, _, _ := strings.Cut(string(manual), "## Directories")
+	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z_]+\\.[a-z_.]+)`").FindAllStringSubmatch(table, -1) {
+		if !slices.ContainsFunc(all, func(s setting) bool { return s.name == row[1] }) {
+			t.Errorf("docs/configuration.md lists `%s`, which is no setting", row[1])
+		}
+	}
+}
+
+func TestTheManualsExamplesLoad(t *testing.T) {
+	for name, page := range clitest.Manual(t) {
+		for _, block := range strings.Split(page, "```yaml")[1:] {
+			example, _, _ := strings.Cut(block, "```")
+			if _, err := load(t, example, ""); err != nil {
+				t.Errorf("%s: an example does not load: %v", name, err)
+			}
 		}
 	}
 }
