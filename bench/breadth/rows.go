@@ -116,7 +116,7 @@ func (p *project) memoryRows() []row {
 func meterRows() []row {
 	text := strings.Repeat("func (s *Service) Place(order Order) error { return s.store.Save(order) }\n", 1400)
 	return []row{
-		fixed("usage", "usage", nil),
+		fixed("usage", "usage", object{"overview": true}),
 		fixed("usage --by day,model", "usage", object{"by": []string{"day", "model"}}),
 		fixed("budget", "budget", nil),
 		fixed("budget check", "budget_check", nil),
