@@ -158,7 +158,7 @@ func TestGuards(t *testing.T) {
 	wantStatus(t, s.Call(owner, "show", `{"symbol":"Plaice"}`), 404, "Place")
 	wantStatus(t, s.Call(owner, "context", `{"tsak":"x"}`), 400, "tsak")
 	wantStatus(t, s.Call(owner, "context", strings.Repeat("[", 100_000)), 400, "invalid request")
-	wantStatus(t, s.Call(owner, "context", `{"files":["../secret.go"]}`), 404, "not in the map")
+	wantStatus(t, s.Call(owner, "context", `{"files":["../secret.go"]}`), 404, "no symbol or file")
 	tooLarge := s.Request("POST", "/v1/tokens", strings.Repeat(" ", 16<<20+1), "Authorization", "Bearer "+owner, "Expect", "100-continue")
 	if got, err := http.DefaultClient.Do(tooLarge); err != nil || got.StatusCode != 413 {
 		t.Errorf("past the limit: %v, %v", got, err)

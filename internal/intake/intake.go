@@ -76,7 +76,9 @@ func (g *Gate) Read(w http.ResponseWriter, r *http.Request) (*Body, error) {
 	}
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout)) // Else the server's holds.
 	var err error
-	if b.Sent, err = b.readAll(r.Body, r.ContentLength); err != nil {
+	if b.Sent, err = b.readAll(r.Body, r.ContentLength); errors.Is(err, os.ErrDeadlineExceeded) {
+		return b, fmt.Errorf("the body did not arrive within %v: %w", bodyTimeout, os.ErrDeadlineExceeded)
+	} else if err != nil {
 		return b, fmt.Errorf("cannot read the request: %w", err)
 	}
 	w.Header().Del("Connection")
