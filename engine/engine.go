@@ -21,10 +21,11 @@ import (
 
 // Engine serves one project. It is safe for concurrent use.
 type Engine struct {
-	project project.Project
-	config  *config.Config
-	dirs    config.Dirs
-	warn    func(message string)
+	project  project.Project
+	config   *config.Config
+	dirs     config.Dirs
+	overlook func(error)
+	warn     func(message string)
 
 	extensions extensions
 
@@ -65,6 +66,12 @@ func WithWarnings(warn func(message string)) Option {
 	return func(e *Engine) { e.warn = warn }
 }
 
+// WithLenientProject makes [Open] report a fault in the settings and go on with the
+// user's alone, if those are right. A repository then cannot turn the user's budgets off.
+func WithLenientProject(report func(error)) Option {
+	return func(e *Engine) { e.overlook = report }
+}
+
 // Open finds the project around dir and reads its settings. It writes nothing
 // and starts nothing.
 func Open(dir string, options ...Option) (*Engine, error) {
@@ -81,7 +88,11 @@ func Open(dir string, options ...Option) (*Engine, error) {
 	if e.project, err = project.Find(dir); err != nil {
 		return nil, err
 	}
-	if e.config, err = config.Load(e.dirs, e.project.Root); err != nil {
+	if e.config, err = config.Load(e.dirs, e.project.Root); err != nil && e.overlook != nil {
+		e.overlook(err)
+		e.config, err = config.LoadUser(e.dirs)
+	}
+	if err != nil {
 		return nil, err
 	}
 	e.identity = sync.OnceValue(e.project.Identity)

@@ -14,9 +14,8 @@ const ProjectFile = ".ctx-lsp.yaml"
 
 const maxFileSize = 1 << 20
 
-// Load reads the user's file and then that of the project at root. Neither
-// need exist. Every fault in a file is reported, each as an [*Error].
-func Load(dirs Dirs, root string) (*Config, error) {
+// LoadUser reads the user's file, which need not exist. Every fault in it is reported, each as an [*Error].
+func LoadUser(dirs Dirs) (*Config, error) {
 	c := Default()
 	userFile := dirs.UserFile()
 	text, err := readFile(os.DirFS(dirs.Config), userFile)
@@ -27,7 +26,15 @@ func Load(dirs Dirs, root string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	return c, nil
+}
 
+// Load is [LoadUser] followed by the file of the project at root.
+func Load(dirs Dirs, root string) (*Config, error) {
+	c, err := LoadUser(dirs)
+	if err != nil {
+		return nil, err
+	}
 	// Through os.Root, a link cannot make us quote a file from outside the project.
 	inside, err := os.OpenRoot(root)
 	if err != nil {
@@ -35,7 +42,7 @@ func Load(dirs Dirs, root string) (*Config, error) {
 	}
 	defer inside.Close()
 	projectFile := filepath.Join(root, ProjectFile)
-	text, err = readFile(inside.FS(), projectFile)
+	text, err := readFile(inside.FS(), projectFile)
 	if err == nil && text != nil {
 		c.Files = append(c.Files, projectFile)
 		err = c.applyProject(projectFile, text)

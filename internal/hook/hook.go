@@ -49,16 +49,20 @@ func Run(ctx context.Context, agent Agent, input io.Reader, output io.Writer) (e
 	if event.Session == "" {
 		return errors.New("the input has no session_id")
 	}
-	e, err := engine.Open(call.folder())
+	var overlooked error
+	e, err := engine.Open(call.folder(), engine.WithLenientProject(func(err error) { overlooked = err }))
 	if err != nil {
-		// No budget is enforced while the settings are wrong, so the person should hear of it.
+		// No budget is enforced while the user's settings are wrong, so the person should hear of it.
 		if event.Moment == agentio.SessionStarted {
 			_ = agent.write(output, call, event, &agentio.Reply{Notices: []string{"ctx-lsp is off: " + err.Error()}})
 		}
 		return err
 	}
 	reply, hookErr := e.Hook(ctx, event)
-	err = errors.Join(hookErr, agent.write(output, call, event, reply), closeInTime(e))
+	if overlooked != nil && event.Moment == agentio.SessionStarted {
+		reply.Notices = append(reply.Notices, "ctx-lsp ignores the project's settings: "+overlooked.Error())
+	}
+	err = errors.Join(overlooked, hookErr, agent.write(output, call, event, reply), closeInTime(e))
 	if reply.WantsChanges { // which brings the map up to date too
 		err = errors.Join(err, startChore("memory", "changes", "--dir", e.Root()))
 	} else if reply.WantsIndex {

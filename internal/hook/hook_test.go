@@ -228,6 +228,10 @@ func TestAHookFailsOpen(t *testing.T) {
 	clitest.Contains(t, p.RunInput(`{"tool_input":{"edits":[`+strings.Repeat("{},", 1<<20), "hook", "claude").Stderr, "limit of 200000 values")
 	clitest.Contains(t, p.RunInput("\ufeff"+string(start)+"\r\n", "hook", "claude").Stdout, "main modules")
 	p.Write(".ctx-lsp.yaml", "memroy: 1\n")
+	clitest.Contains(t, p.RunInput(string(start), "hook", "claude").Stdout, "ignores the project's settings", "memroy", "main modules")
+	raise := `{"hook_event_name":"PreToolUse","session_id":"s","tool_name":"Bash","tool_input":{"command":"ctx-lsp budget raise daily 9usd"}}`
+	clitest.Contains(t, p.RunInput(raise, "hook", "claude").Stdout, `"ask"`)
+	p.Write("~/.config/ctx-lsp/config.yaml", "memroy: 1\n")
 	if r := p.RunInput(string(start), "hook", "claude"); r.Status != 0 || !strings.Contains(r.Stdout, "ctx-lsp is off") {
 		t.Errorf("wrong settings: %+v", r)
 	}
