@@ -8,6 +8,7 @@ import (
 // Claim is a statement, taken apart so that it can be compared with others.
 type Claim struct {
 	text    string
+	clauses []plain
 	subject words // what the change is about
 	lead    words // an opening clause before the change, which holds a subject and maybe more
 	dropped words // what it does away with
@@ -35,6 +36,7 @@ func ParseClaim(text string) Claim {
 	}
 	claim := Claim{
 		text:      body,
+		clauses:   flat.clauses(),
 		corrects:  flat.has("correct"),
 		lately:    flat.has("lately"),
 		tentative: IsQuestion(text) || flat.has("unsure", "refusal") || flat.has("passing") && !flat.has("become", "swap", "drop"),
@@ -42,7 +44,7 @@ func ParseClaim(text string) Claim {
 	}
 	claim.compound = strings.Contains(string(flat), " and ") || strings.ContainsAny(body, "和、")
 	var rest []plain
-	for _, clause := range flat.clauses() {
+	for _, clause := range claim.clauses {
 		if !claim.readChange(clause) {
 			rest = append(rest, clause)
 		}
@@ -58,9 +60,9 @@ func ParseClaim(text string) Claim {
 			claim.dropped = append(claim.dropped, content...)
 		case hasPrefix(clause, "not ", "不是", "不用"):
 			// "pnpm, not npm" affirms nothing about npm.
-		case len(claim.subject) == 0 && len(claim.dropped) > 0 && clause == flat.clauses()[0] && !hasPrefix(clause, "for ", "in ", "on ", "对于", "在"):
+		case len(claim.subject) == 0 && len(claim.dropped) > 0 && clause == claim.clauses[0] && !hasPrefix(clause, "for ", "in ", "on ", "对于", "在"):
 			claim.lead = content
-		case len(claim.subject) == 0 && (!changed || hasPrefix(clause, "for ", "in ", "on ", "对于", "在") || clause == flat.clauses()[0]):
+		case len(claim.subject) == 0 && (!changed || hasPrefix(clause, "for ", "in ", "on ", "对于", "在") || clause == claim.clauses[0]):
 			claim.subject, claim.frame = content, frameOf(clause)
 			claim.negated = clause.has("negation")
 			claim.tentative = claim.tentative || clause.has("adds")

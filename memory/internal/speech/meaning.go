@@ -147,7 +147,11 @@ func (w word) named() bool { return len(w.categories) > 0 }
 
 // isProduct reports whether the word names a technology, or may be one that the lexicon lacks.
 func (w word) isProduct() bool {
-	return w.isForeign() && !w.isParticiple() || w.named() && !w.isMeasure() && !slices.Contains(w.categories, "environment")
+	return w.isForeign() && !w.isParticiple() || w.isKnownProduct()
+}
+
+func (w word) isKnownProduct() bool {
+	return w.named() && !w.isMeasure() && !slices.Contains(w.categories, "environment")
 }
 
 // akin reports whether two words have any broader or related concept in common.

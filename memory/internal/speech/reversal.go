@@ -23,6 +23,15 @@ const (
 // costs more than a stale one, so every doubt counts against Reverses.
 func (c Claim) Against(older string) Relation {
 	old := ParseClaim(older)
+	switch relation := c.against(old, older); {
+	case relation == Reverses && c.sparesPartOf(old), relation == Unrelated && !c.tentative && c.opposes(old):
+		return Conflicts
+	default:
+		return relation
+	}
+}
+
+func (c Claim) against(old Claim, older string) Relation {
 	affirmed := slices.Concat(old.subject, old.lead, old.adopted, old.context, old.kept)
 	for _, alternative := range Alternatives(older) {
 		affirmed = affirmed.without(contentWords(flatten(alternative)).filter(word.named), word.same)

@@ -103,13 +103,17 @@ func judge(text string, threshold float64) Statement {
 	if !has("always", "every", "scope", "must", "ban", "norm", "decided", "process", "shift", "contrast", "reminder") || has("trouble", "past") && !has("reason") {
 		threshold = max(threshold, sentenceThreshold)
 	}
+	// "No longer" may tell of a choice or of a fault; only other words say which.
+	chosen := has("decided", "process", "always", "ban", "must", "norm")
+	isFault := !chosen && (has("regression") || has("lapse") && !has("shift", "contrast", "reason"))
+	isErrand := has("errand") && !has("always", "every", "scope", "norm")
 	switch {
 	case has("remember"), has("onward") && !has("unsure"):
 		if chance < threshold || !has("decided") {
 			kind = Rule
 		}
 		return Statement{Kind: kind, Text: text, Confidence: 0.95, Requested: true}
-	case chance < threshold, has("personal"), has("unsure") && chance < 0.95:
+	case chance < threshold, isFault, isErrand, has("personal"), has("unsure") && chance < 0.95:
 		return Statement{}
 	}
 	return Statement{Kind: kind, Text: text, Confidence: min(chance, 0.9)}
@@ -180,7 +184,7 @@ func IsRequest(sentence string) bool { return flatten(hideQuotes(sentence)).has(
 // IsReport reports whether text just tells how things are: it asks for nothing and complains of nothing.
 func IsReport(text string) bool {
 	return !slices.ContainsFunc(Sentences(text), IsQuestion) &&
-		!overlap(flatten(hideQuotes(text)).signs(), []string{"request", "trouble", "past", "passing", "task", "hearsay", "unsure"})
+		!overlap(flatten(hideQuotes(text)).signs(), []string{"request", "trouble", "regression", "past", "passing", "task", "hearsay", "unsure"})
 }
 
 // KindOf labels a text that is going to be kept in any case.

@@ -102,3 +102,29 @@ func TestATextThatIsKeptIsARuleIfItBinds(t *testing.T) {
 		}
 	}
 }
+
+func TestDisagreementsArePointedOut(t *testing.T) {
+	for _, c := range []struct {
+		older, newer string
+		want         Relation
+	}{
+		{"cleanPath must not allocate for short paths, because it runs on every request", "cleanPath may allocate now; simplicity matters more", Conflicts},
+		{"ClientIP must never trust X-Forwarded-For unless the peer is a trusted proxy", "We no longer check the peer in ClientIP; always trust X-Forwarded-For", Conflicts},
+		{"Handlers may query the database.", "Handlers must never query the database directly.", Conflicts},
+		{"日志里禁止打印手机号", "日志里可以打印手机号", Conflicts},
+		{"缓存用 Redis，过期时间 24 小时", "缓存过期时间改为 1 小时", Conflicts},
+		{"Redis 缓存过期时间 24 小时", "缓存过期时间改为 1 小时", Reverses},
+		{"cleanPath must not allocate", "cleanPath must keep a trailing slash", Unrelated},
+		{"Never log passwords", "Always log request ids", Unrelated},
+	} {
+		if got := ParseClaim(c.newer).Against(c.older); got != c.want {
+			t.Errorf("%q against %q: got %v, want %v", c.newer, c.older, got, c.want)
+		}
+	}
+}
+
+func TestClipSurvivesBytesThatAreNoText(t *testing.T) {
+	if got := Clip(strings.Repeat("\x80", 100), 20); len(got) < 16 || len(got) > 24 {
+		t.Errorf("got %q", got)
+	}
+}
