@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/config"
+	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
 
@@ -54,7 +55,38 @@ func (e *Engine) BudgetStatus(ctx context.Context, request BudgetRequest) (*Budg
 	if err != nil {
 		return nil, err
 	}
-	return &BudgetResult{Status: status, Text: strings.Join(statusWords(status), separator), Problems: logs.Problems}, nil
+	result := &BudgetResult{Status: status, Text: strings.Join(statusWords(status), separator), Problems: logs.Problems}
+	if request.Session == "" {
+		err = addStrainedSessions(ctx, m, &result.Status, meter.Filter{Since: since})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// addStrainedSessions adds the budgets of those of a period's top sessions that are near their limit or past it.
+func addStrainedSessions(ctx context.Context, m *meter.Meter, status *meter.Status, period meter.Filter) error {
+	const topSessions = 10
+	if status.PerSession == (meter.Limit{}) {
+		return nil
+	}
+	sessions, err := valuesOf(ctx, m, "session", period)
+	if err != nil {
+		return err
+	}
+	for _, session := range firstOf(sessions, topSessions) {
+		own, err := m.Status(ctx, session)
+		if err != nil {
+			return err
+		}
+		for _, s := range own.Budgets {
+			if s.Scope == meter.SessionScope(session) && s.Level != meter.LevelOK {
+				status.Budgets = append(status.Budgets, s)
+			}
+		}
+	}
+	return nil
 }
 
 func startOfToday() time.Time { return meter.DayStart(time.Now().Local(), 0) }
@@ -115,7 +147,8 @@ type BudgetChange struct {
 // String says what was changed.
 func (c *BudgetChange) String() string { return c.Change }
 
-// BudgetSet writes a limit into the user's settings, keeping the rest of the file.
+// BudgetSet writes a limit into the user's settings, keeping the rest of the file,
+// and ends the raises of the limit that it replaces.
 func (e *Engine) BudgetSet(ctx context.Context, request BudgetSetRequest) (*BudgetChange, error) {
 	if callerOf(ctx) != Person {
 		return nil, ErrNotAllowed
@@ -134,7 +167,7 @@ func (e *Engine) BudgetSet(ctx context.Context, request BudgetSetRequest) (*Budg
 	}
 	var limit meter.Limit
 	value := strings.TrimSpace(request.Limit)
-	if value == "off" || value == "none" {
+	if isOff(value) {
 		value = ""
 	} else if limit, err = meter.ParseLimit(value); err != nil {
 		return nil, Invalidf("%v", err)
@@ -145,14 +178,34 @@ func (e *Engine) BudgetSet(ctx context.Context, request BudgetSetRequest) (*Budg
 	e.metering.mu.Lock()
 	e.metering.meter = nil // The file's time may be too coarse to show the change.
 	e.metering.mu.Unlock()
-	return e.budgetChange(ctx, "", fmt.Sprintf("Set the %s budget to %v in %s.", scope, limit, e.dirs.UserFile()))
+	m, err := e.Meter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	change := fmt.Sprintf("Set the %s budget to %v in %s.", scope, limit, e.dirs.UserFile())
+	ended, err := m.EndRaises(ctx, scope)
+	if err != nil {
+		return nil, fmt.Errorf("the limit is set, but an earlier raise may still hold: %w", err)
+	}
+	if ended > 0 {
+		change += " That ends " + plural.Of(ended, "raise") + "."
+	}
+	result, err := e.budgetChange(ctx, "", change)
+	if feature, ok := scope.Feature(); ok && value != "" && err == nil {
+		recent := meter.Filter{Since: meter.DayStart(time.Now(), -29), Where: meter.Labels{Feature: feature}}
+		hints, _ := unmatchedLabels(ctx, m, recent, "the last 30 days") // The limit is set, with or without a hint.
+		result.Change = strings.Join(append([]string{change}, hints...), " ")
+	}
+	return result, err
 }
+
+func isOff(amount string) bool { return amount == "off" || amount == "none" }
 
 // BudgetRaiseRequest relaxes a limit for a while, or for one request.
 type BudgetRaiseRequest struct {
 	// Scope is daily (the default), session, session:ID or feature:NAME.
 	Scope string `json:"scope,omitempty"`
-	// By is tokens or money to add. Without it the limit is lifted.
+	// By is tokens or money to add. Without it the limit is lifted, and "off" ends the raises in force.
 	By string `json:"by,omitempty"`
 	// For is a duration such as 30m, 2h or 3d.
 	For  string `json:"for,omitempty"`
@@ -172,6 +225,14 @@ func (e *Engine) BudgetRaise(ctx context.Context, request BudgetRaiseRequest) (*
 	if err != nil {
 		return nil, err
 	}
+	session, _ := raise.Scope.Session()
+	if isOff(request.By) {
+		ended, err := m.EndRaises(ctx, raise.Scope)
+		if err != nil {
+			return nil, err
+		}
+		return e.budgetChange(ctx, session, fmt.Sprintf("Ended %s of the %s budget.", plural.Of(ended, "raise"), raise.Scope))
+	}
 	if raise, err = m.Raise(ctx, raise); err != nil {
 		return nil, err
 	}
@@ -181,7 +242,6 @@ func (e *Engine) BudgetRaise(ctx context.Context, request BudgetRaiseRequest) (*
 	} else if raise.By != (meter.Limit{}) {
 		change = fmt.Sprintf("Raised the %s budget by %v", raise.Scope, raise.By)
 	}
-	session, _ := raise.Scope.Session()
 	return e.budgetChange(ctx, session, change+" until "+raise.Until.Local().Format("Mon 2 Jan 15:04")+".")
 }
 
@@ -192,7 +252,10 @@ func (r BudgetRaiseRequest) parse(now time.Time) (raise meter.Raise, err error) 
 			return raise, err
 		}
 	}
-	if r.By != "" {
+	if isOff(r.By) && (r.Once || r.For != "") {
+		return raise, errors.New("ending the raises takes no length of time, and no single request")
+	}
+	if r.By != "" && !isOff(r.By) {
 		if raise.By, err = meter.ParseLimit(r.By); err != nil {
 			return raise, err
 		}

@@ -66,8 +66,13 @@ func memorySymbols(symbols []analysis.Symbol) []memory.Symbol {
 	return slices.CompactFunc(converted, func(a, b memory.Symbol) bool { return a.Path == b.Path && a.Name == b.Name })
 }
 
+// Find leaves out a test's helper that has the name of real code.
 func (c *snapshotCode) Find(name string) []memory.Symbol {
-	return memorySymbols(slices.DeleteFunc(c.snap.Named(name), func(s analysis.Symbol) bool { return s.Kind == lang.Section }))
+	found := slices.DeleteFunc(c.snap.Named(name), func(s analysis.Symbol) bool { return s.Kind == lang.Section })
+	if slices.ContainsFunc(found, func(s analysis.Symbol) bool { return !s.Test }) {
+		found = slices.DeleteFunc(found, func(s analysis.Symbol) bool { return s.Test })
+	}
+	return memorySymbols(found)
 }
 
 func (c *snapshotCode) FindFiles(suffix string) (paths []string) {

@@ -40,6 +40,8 @@ type Symbol struct {
 	Hash uint64
 }
 
+func (s Symbol) isAt(other Symbol) bool { return s.Path == other.Path && s.Name == other.Name }
+
 // AnchorState says what has become of the code that a memory is about.
 type AnchorState string
 
@@ -115,11 +117,14 @@ func (b *Bank) anchorer(ctx context.Context) *anchorer {
 
 // anchor ties m to about, to the code names in its text, and to those of hints that name just one symbol.
 func (a *anchorer) anchor(m *Memory, about []Symbol, hints []string) {
+	given := about
 	about = slices.Clone(about)
 	names := search.CodeNames(m.Text)
 	for _, name := range names[:min(len(names), 4*maxAnchors)] {
 		found := a.find(name)
-		if len(found) <= maxNamesakes {
+		// A symbol that was given says which of its namesakes the text means.
+		isSettled := slices.ContainsFunc(given, func(meant Symbol) bool { return slices.ContainsFunc(found, meant.isAt) })
+		if len(found) <= maxNamesakes && !isSettled {
 			about = append(about, found...)
 		}
 		if len(found) == 0 && m.Source == Agent && a.code() != nil && !search.IsPath(name) {

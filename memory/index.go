@@ -52,7 +52,7 @@ func (b *Bank) refresh(reader Reader) (err error) {
 		for _, m := range changes.Put {
 			if m.Global {
 				b.globals[m.ID] = true
-			} else if b.unsaved++; m.File != "" {
+			} else if b.unsaved++; m.File != "" || m.MissingFile != "" {
 				overlaid = append(overlaid, m.ID)
 			}
 		}

@@ -98,6 +98,9 @@ type Memory struct {
 	Global bool `json:"global,omitempty"`
 	// File is where the repository holds a shared decision.
 	File string `json:"file,omitempty"`
+	// MissingFile is the File of a decision that this person shared, where the
+	// work tree lacks it. There the decision is theirs alone.
+	MissingFile string `json:"missing_file,omitempty"`
 	// RetiredByFile says that a shared decision's status comes from the files, and so goes with the branch.
 	RetiredByFile bool `json:"retired_by_file,omitempty"`
 }

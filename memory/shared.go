@@ -123,7 +123,7 @@ func readShared(root *os.Root, info fs.FileInfo, warn func(error)) sharedFile {
 func (s *sharedFolder) overlay(id string, stored Memory) (Memory, bool) {
 	m := s.files[id].memory
 	if m.ID == "" {
-		return stored, stored.ID != "" && stored.Source != Repository
+		return s.withoutFile(stored)
 	}
 	m.Anchors, m.Replaces = slices.Clone(m.Anchors), slices.Clone(m.Replaces)
 	if stored.ID != "" {
@@ -142,6 +142,19 @@ func (s *sharedFolder) overlay(id string, stored Memory) (Memory, bool) {
 		m.Status, m.ReplacedBy, m.RetiredByFile = Superseded, newer, true
 	}
 	return m, true
+}
+
+// withoutFile leaves a person the decision that they shared, so that removing
+// a file loses nothing, but not against the files that are here.
+func (s *sharedFolder) withoutFile(m Memory) (Memory, bool) {
+	if m.ID == "" || m.Source == Repository {
+		return m, false
+	}
+	if m.File, m.MissingFile = "", cmp.Or(m.File, m.MissingFile); m.MissingFile == "" {
+		return m, true
+	}
+	holdsHere := func(id string) bool { return s.files[id].memory.Status == Active && s.replacedBy[id] == "" }
+	return m, s.replacedBy[m.ID] == "" && !slices.ContainsFunc(m.Replaces, holdsHere)
 }
 
 func (s *sharedFolder) checkConfirmable(m Memory) error {
@@ -176,7 +189,7 @@ func (b *Bank) name(writer Writer, written *Written) error {
 	}
 	// The random end keeps two people's files apart in a merge.
 	stem := m.Time.Format(time.DateOnly) + "-" + cmp.Or(strings.Join(words, "-"), "decision") + "-" + m.ID[:4]
-	m.File = path.Join(SharedFolder, stem+".md")
+	m.File, m.MissingFile = path.Join(SharedFolder, stem+".md"), ""
 	previous := m.ID
 	m.ID = sharedID(m.File)
 	older, err := b.load(writer, m.Replaces...)

@@ -27,6 +27,7 @@ func TestSharedDecisionsGoWithTheFiles(t *testing.T) {
 	// As on a branch that lacks the second decision.
 	check(t, os.Rename(filepath.Join(root, second.File), filepath.Join(root, "aside")))
 	expect(t, recall(t, teammate, "search"), first.Text)
+	expect(t, recall(t, author, "search"), first.Text)
 	check(t, os.Rename(filepath.Join(root, "aside"), filepath.Join(root, second.File)))
 
 	_, err := teammate.Reject(t.Context(), second.ID)
@@ -36,6 +37,23 @@ func TestSharedDecisionsGoWithTheFiles(t *testing.T) {
 	check(t, err)
 	expect(t, recall(t, author, "search"), first.Text)
 	expect(t, recall(t, teammate, "search"), first.Text)
+}
+
+func TestADecisionWithoutItsFileIsItsAuthorsAlone(t *testing.T) {
+	root := t.TempDir()
+	author := memory.New(newStore(t), memory.Options{Root: root})
+	shared := writeAs(t, author, memory.Person, memory.Entry{Text: "Search runs on Solr.", Share: true}).Memory
+	file, aside := filepath.Join(root, shared.File), filepath.Join(root, "aside")
+	check(t, os.Rename(file, aside))
+	author.MarkUsed(t.Context(), shared)
+	expect(t, recall(t, author, "search"), shared.Text)
+	if m := get(t, author, shared.ID); m.File != "" || m.MissingFile != shared.File || strings.Contains(m.Quote(), "repository") {
+		t.Errorf("without its file: %+v", m)
+	}
+	check(t, os.Rename(aside, file))
+	if m := get(t, author, shared.ID); m.File != shared.File || m.MissingFile != "" {
+		t.Errorf("with its file: %+v", m)
+	}
 }
 
 func TestSharedFilesAreReadWithCare(t *testing.T) {

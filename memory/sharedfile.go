@@ -37,7 +37,14 @@ func formatShared(m Memory, replaces []string) ([]byte, error) {
 		front.About = append(front.About, anchor.String())
 	}
 	head, err := yaml.Marshal(front)
-	return fmt.Appendf(nil, "---\n%s---\n\n%s\n", head, m.Text), err
+	if err != nil {
+		return nil, err
+	}
+	content := fmt.Appendf(nil, "---\n%s---\n\n%s\n", head, m.Text)
+	if _, err := parseShared(m.File, content, m.Time); err != nil {
+		return nil, invalid("this cannot be shared, since its file would be skipped: %v", err)
+	}
+	return content, nil
 }
 
 func parseShared(file string, content []byte, modified time.Time) (Memory, error) {

@@ -79,7 +79,7 @@ type Standing struct {
 	Raised Limit `json:"raised,omitzero"`
 	// Lifted says that the limit does not apply for now.
 	Lifted bool `json:"lifted,omitempty"`
-	// RaisedUntil is when the first of the raises in force ends.
+	// RaisedUntil is when the lift ends, or else the first of the raises in force.
 	RaisedUntil time.Time `json:"raised_until,omitzero"`
 	// Passes is the number of requests that may still go over the limit.
 	Passes int   `json:"passes,omitempty"`

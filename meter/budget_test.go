@@ -133,6 +133,19 @@ func TestRaise(t *testing.T) {
 	must(t, spend(t, m, "f", "", "", 1e6))
 	now.pass(time.Hour)
 	wantOver(t, spend(t, m, "f", "", "", 1), meter.Daily)
+
+	must(t, raise(meter.Raise{}))
+	must(t, raise(meter.Raise{Until: now.now().Add(time.Minute)})) // It replaces the hour.
+	must(t, spend(t, m, "f", "", "", 1))
+	now.pass(time.Minute)
+	wantOver(t, spend(t, m, "f", "", "", 1), meter.Daily)
+
+	must(t, raise(meter.Raise{}))
+	must(t, raise(meter.Raise{Once: true}))
+	ended, err := m.EndRaises(t.Context(), meter.Daily)
+	must(t, err)
+	equal(t, "raises ended", ended, 2)
+	wantOver(t, spend(t, m, "f", "", "", 1), meter.Daily)
 	equal(t, "money on a limit in tokens is refused", raise(meter.Raise{By: meter.Limit{Money: meter.Dollar}}) != nil, true)
 }
 

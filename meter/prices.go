@@ -199,7 +199,7 @@ func listedBands(model, tier string) []band {
 	fill(&tier, "standard")
 	prefix := model + "\t" + tier + "\t"
 	at := strings.Index(priceTable, "\n"+prefix)
-	if at < 0 {
+	if at < 0 || strings.Count(prefix, "\t") != 2 || prefix[0] == '#' { // A name must not reach into other fields, or the heading.
 		return nil
 	}
 	var bands []band

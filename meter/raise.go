@@ -19,7 +19,8 @@ type Raise struct {
 	Until time.Time `json:"until"`
 }
 
-// Raise relaxes a budget, and returns the raise with its end filled in. Raises add up.
+// Raise relaxes a budget, and returns the raise with its end filled in. Amounts add up, and
+// lifting a limit replaces an earlier lift.
 func (m *Meter) Raise(ctx context.Context, raise Raise) (Raise, error) {
 	if _, err := ParseScope(string(raise.Scope)); err != nil {
 		return raise, err
@@ -27,7 +28,7 @@ func (m *Meter) Raise(ctx context.Context, raise Raise) (Raise, error) {
 	now := m.now().In(m.zone)
 	switch {
 	case !raise.Until.IsZero():
-	case raise.By == Limit{} && !raise.Once:
+	case raise.lifts():
 		raise.Until = now.Add(time.Hour)
 	case EverySession.covers(raise.Scope):
 		raise.Until = now.Add(24 * time.Hour)
@@ -42,9 +43,38 @@ func (m *Meter) Raise(ctx context.Context, raise Raise) (Raise, error) {
 		if err != nil {
 			return err
 		}
+		for key, earlier := range raises.live {
+			if raise.lifts() && earlier.lifts() && earlier.Scope == raise.Scope {
+				raises.changes[key] = nil
+			}
+		}
 		raises.changes[newKey()] = timedValue(raise.Until, raise)
 		return tx.SetEntries(raiseEntries, raises.changes)
 	})
+}
+
+func (r Raise) lifts() bool { return r.By == Limit{} && !r.Once }
+
+// EndRaises takes back a budget's raises, and returns how many were in force.
+// [EverySession] includes those of single sessions.
+func (m *Meter) EndRaises(ctx context.Context, scope Scope) (int, error) {
+	ended := map[string][]byte{}
+	err := m.ledger.View(ctx, func(tx Tx) error {
+		raises, err := readTimed[Raise](tx, raiseEntries, m.now())
+		for key, raise := range raises.live {
+			if scope.covers(raise.Scope) {
+				ended[key] = nil
+			}
+		}
+		return err
+	})
+	if err == nil && len(ended) > 0 {
+		err = m.ledger.Update(ctx, func(tx Tx) error { return tx.SetEntries(raiseEntries, ended) })
+	}
+	if err != nil {
+		return 0, err
+	}
+	return len(ended), nil
 }
 
 func (r Raise) check(limit Limit, now time.Time) error {
@@ -76,8 +106,11 @@ func (s *Standing) apply(raise Raise) {
 	case raise.Once:
 		s.Passes++
 		return
-	case raise.By == Limit{}:
-		s.Lifted = true
+	case raise.lifts():
+		if !s.Lifted || raise.Until.After(s.RaisedUntil) {
+			s.Lifted, s.RaisedUntil = true, raise.Until
+		}
+		return
 	}
 	if s.Limit.Tokens > 0 {
 		s.Limit.Tokens += raise.By.Tokens
@@ -87,7 +120,7 @@ func (s *Standing) apply(raise Raise) {
 		s.Limit.Money += raise.By.Money
 		s.Raised.Money += raise.By.Money
 	}
-	if s.RaisedUntil.IsZero() || raise.Until.Before(s.RaisedUntil) {
+	if !s.Lifted && (s.RaisedUntil.IsZero() || raise.Until.Before(s.RaisedUntil)) {
 		s.RaisedUntil = raise.Until
 	}
 }

@@ -40,7 +40,7 @@ func budgetSetCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "set daily|session|feature:NAME LIMIT|off",
 		Short: "Write a limit into your settings",
-		Long:  "Writes a limit into your settings. A feature's limit is by the day.\n\n" + limitHelp,
+		Long:  "Writes a limit into your settings. A feature's limit is by the day.\nEarlier raises of the limit end.\n\n" + limitHelp,
 		Example: `  ctx-lsp budget set daily 20usd
   ctx-lsp budget set feature:code_review 200k
   ctx-lsp budget set session off`,
@@ -57,6 +57,9 @@ func budgetSetCommand() *cobra.Command {
 // checkAmount catches what is left of $20 or $2.50 once a shell has expanded the start.
 func checkAmount(amount string) error {
 	tokens, err := strconv.Atoi(amount)
+	if amount == "0" {
+		return engine.Invalidf("0 would refuse everything; write off for none, or, if the shell took the $ of $20, write it in quotes or as 20usd")
+	}
 	hasLeadingZero := err == nil && amount[0] == '0'
 	if amount == "" || amount[0] == '.' || hasLeadingZero || (err == nil && 0 < tokens && tokens < 100) {
 		return engine.Invalidf("%q looks like money whose $ the shell took; write it as '$20' in quotes, or as 20usd", amount)
@@ -66,15 +69,16 @@ func checkAmount(amount string) error {
 
 func budgetRaiseCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "raise [daily|session|session:ID|feature:NAME] [AMOUNT]",
+		Use:   "raise [daily|session|session:ID|feature:NAME] [AMOUNT|off]",
 		Short: "Lift a limit for a while, or for one request",
 		Long: `Adds an amount to a limit for the rest of the day, or lifts it for an hour if no
-amount is given. The settings stay as they are.
+amount is given. The settings stay as they are. "off" takes the raises back.
 
 ` + limitHelp,
 		Example: `  ctx-lsp budget raise daily 10usd
   ctx-lsp budget raise feature:code_review --for 30m
-  ctx-lsp budget raise daily --once`,
+  ctx-lsp budget raise daily --once
+  ctx-lsp budget raise daily off`,
 		Args: cobra.MaximumNArgs(2),
 	}
 	var request engine.BudgetRaiseRequest
@@ -83,7 +87,7 @@ amount is given. The settings stay as they are.
 	return withResult(cmd, func(ctx context.Context, in *invocation) (*engine.BudgetChange, error) {
 		args := in.args
 		if len(args) > 0 {
-			if _, err := meter.ParseLimit(args[0]); err != nil || len(args) == 2 {
+			if _, err := meter.ParseLimit(args[0]); err != nil && args[0] != "off" && args[0] != "0" || len(args) == 2 {
 				request.Scope, args = args[0], args[1:]
 			}
 		}

@@ -125,6 +125,16 @@ func TestAnchorsFollowTheCode(t *testing.T) {
 	anchor("orders/submit.go#Submit")
 }
 
+func TestANameAnchorsWhatWasMeant(t *testing.T) {
+	t.Parallel()
+	const source = "def flush_jobs():\n    pass\n"
+	p := clitest.New(t, "-- queue.py --\n"+source+"-- mail.py --\n"+source+"-- tests/test_queue.py --\n"+source)
+	clitest.Contains(t, p.OK("remember", "flush_jobs must never recurse"), "(about mail.py#flush_jobs, queue.py#flush_jobs)")
+	if got := remember(p, "--about", "queue.py:1", "flush_jobs runs after each tick").Anchors; len(got) != 1 || got[0].Path != "queue.py" {
+		t.Errorf("got %+v, want the one in queue.py", got)
+	}
+}
+
 func TestStructuralChangesGiveOneSummary(t *testing.T) {
 	t.Parallel()
 	p := clitest.New(t, rememberedShop)

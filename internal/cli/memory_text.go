@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,7 +26,11 @@ func printMemories(p *printer, heading string, memories ...memory.Memory) bool {
 		p.Printf("%s", strings.Join(strings.Fields(m.Text), " "))
 		var about []string
 		for _, anchor := range m.Anchors {
-			about = append(about, anchor.Name())
+			name := anchor.Name()
+			if slices.ContainsFunc(m.Anchors, func(other memory.Anchor) bool { return other.Name() == name && other.Path != anchor.Path }) {
+				name = anchor.String()
+			}
+			about = append(about, name)
 		}
 		if len(about) > 0 {
 			p.Styled(dim, "  (about %s)", termtext.Line(strings.Join(about, ", ")))
@@ -93,6 +98,9 @@ func renderMemory(p *printer, r *engine.MemoryResult) {
 	row("session", m.Session)
 	row("ref", m.Ref)
 	row("file", m.File)
+	if m.MissingFile != "" {
+		row("holds for", "you alone", "as "+m.MissingFile+" is not here")
+	}
 	if m.Global {
 		row("holds in", "all your projects")
 	}

@@ -27,7 +27,7 @@ and reports. With no options it shows today against the usual day.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringSliceVar(&request.By, "by", nil, "group by `a,b`: day, week, month, project, person, session, feature, task, agent, model, downgraded_from, outcome")
-	flags.StringVar(&request.Since, "since", "", "from this `DAY`: 2026-06-01, 2026-06, today, yesterday, 7d")
+	flags.StringVar(&request.Since, "since", "", "from this `DAY`: 2026-06-01, 2026-06, today, yesterday, 24h, 7d, 2w")
 	flags.StringVar(&request.Until, "until", "", "up to and including this `DAY`")
 	flags.StringVar(&request.TZ, "tz", "", "cut days in this `ZONE`, not the local one")
 	flags.StringVar(&request.Project, "project", "", "only this `PROJECT`; . is the current one")

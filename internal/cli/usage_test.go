@@ -54,6 +54,11 @@ func TestUsage(t *testing.T) {
 		t.Error("the page holds markup from a log")
 	}
 
+	clitest.Contains(t, p.OK("usage", "--model", "Sonnet", "--agent", "claude-code"),
+		`No request in that period has the model "Sonnet"; requests have claude-sonnet-4-6.`, `the agent "claude-code"; requests have claude.`)
+	for _, since := range []string{"24h", "1w"} {
+		clitest.Contains(t, p.OK("usage", "--by", "agent", "--since", since, "--csv"), "claude,1,")
+	}
 	wantStatus(t, p.Run("usage", "--by", "colour"), 2, "choose from day")
 	wantStatus(t, p.Run("usage", "--since", "2026-13-01"), 2, "not a date")
 	wantStatus(t, p.Run("usage", "--tz", "Mars/Base"), 2, "not a time zone")
@@ -85,7 +90,14 @@ func TestBudgetCommands(t *testing.T) {
 	clitest.Contains(t, p.OK("budget", "raise", "$1", "--for", "2h"), "$0.90 of $1.50", "raised by $1.00")
 	p.OK("budget", "check")
 
-	wantStatus(t, p.Run("budget", "set", "daily", "0"), 2, "in quotes")
+	clitest.Contains(t, p.OK("budget", "raise", "off"), "Ended 1 raise of the daily budget.", "$0.90 of $0.50")
+	wantStatus(t, p.Run("budget", "check"), 3)
+	p.OK("budget", "raise", "500usd")
+	clitest.Contains(t, p.OK("budget", "set", "daily", "0.60usd"), "That ends 1 raise.", "$0.90 of $0.60")
+	clitest.Contains(t, p.OK("budget", "set", "feature:chta", "1M"), `No request in the last 30 days has the feature "chta"; requests have chat.`)
+	p.OK("budget", "set", "feature:chta", "off")
+
+	wantStatus(t, p.Run("budget", "set", "daily", "0"), 2, "write off", "in quotes")
 	wantStatus(t, p.Run("budget", "set", "weekly", "1M"), 2, "feature:NAME")
 	wantStatus(t, p.Run("budget", "raise", "feature:none"), 1, "no limit to raise")
 	p.OK("budget", "set", "daily", "off")
@@ -96,7 +108,9 @@ func TestFeatureTagAndSessionBudget(t *testing.T) {
 	t.Parallel()
 	p := clitest.New(t, "-- .ctx-lsp.yaml --\nmetering: {budget: {per_session: 100k}}\n")
 	p.Write(transcript, loggedReply("a", "claude-sonnet-4-6", "/app", time.Now()))
-	clitest.Contains(t, p.OK("usage"), "session:session-one", "110k of 100k tokens")
+	for _, command := range []string{"usage", "budget"} {
+		clitest.Contains(t, p.OK(command), "session:session-one", "110k of 100k tokens")
+	}
 	p.Env = append(p.Env, "CTX_LSP_FEATURE=结账")
 	clitest.Contains(t, p.RunInput(`{"session_id":"session-one"}`, "statusline").Stdout, "✖ session budget 110%")
 	clitest.Contains(t, p.OK("usage", "--by", "feature,task", "--csv"), "结账,chat,1,")

@@ -173,7 +173,7 @@ func StandingNote(s meter.Standing) string {
 
 // Caveats lists what a report leaves out.
 func Caveats(r *engine.UsageResult) []string {
-	var notes []string
+	notes := slices.Clone(r.Hints)
 	if models := r.UnpricedModels; len(models) > 0 {
 		names := strings.Join(models[:min(len(models), 5)], ", ")
 		if len(models) > 5 {

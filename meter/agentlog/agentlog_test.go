@@ -5,12 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/ctx-lsp/ctx-lsp/meter"
 )
@@ -150,6 +152,42 @@ func FuzzLines(f *testing.F) {
 				if slices.Min(counts) < 0 || slices.Max(counts) > meter.MaxTokens || !isPlausible(r.Time) {
 					t.Errorf("%s gave %+v", agent, r)
 				}
+			}
+		}
+	})
+}
+
+// A log can be resumed after any line, from a bookmark that survives being stored.
+func FuzzResume(f *testing.F) {
+	for _, log := range stories() {
+		f.Add([]byte(log), uint8(3))
+	}
+	f.Fuzz(func(t *testing.T, log []byte, stop uint8) {
+		_ = loadState(decodeBookmark(log).state, &claudeLog{}) // Any bytes must be survived.
+		if !utf8.Valid(log) {
+			return
+		}
+		for _, agent := range []string{"claude", "codex", "gemini"} {
+			outputs := func(stop int) map[meter.RequestID]int64 {
+				file := logFile{agent: agent, path: "/none/chats/log.jsonl"}
+				p, _ := newParser(file)
+				found := map[meter.RequestID]int64{}
+				for i, line := range bytes.Split(log, []byte("\n")) {
+					if i == stop {
+						mark := bookmark{offset: 1, state: saveState(p)}
+						if p, _ = newParser(file); loadState(decodeBookmark(mark.encode()).state, p) != nil {
+							t.Fatalf("%s cannot resume", agent)
+						}
+					}
+					readWholeLine(p, line)
+					for _, r := range p.base().records {
+						found[r.ID] = max(found[r.ID], r.Usage.Output)
+					}
+				}
+				return found
+			}
+			if whole, resumed := outputs(-1), outputs(int(stop)); !maps.Equal(whole, resumed) {
+				t.Errorf("%s gave %v, but %v when resumed", agent, whole, resumed)
 			}
 		}
 	})

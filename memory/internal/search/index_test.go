@@ -92,3 +92,17 @@ func FuzzSnapshot(f *testing.F) {
 		}
 	})
 }
+
+func FuzzQuery(f *testing.F) {
+	f.Add("Service.Place in src/a.go uses C++ 和消息队列", "when did plcae change on 2026年3月?")
+	f.Fuzz(func(t *testing.T, text, query string) {
+		x := New()
+		x.Put(Doc{ID: "a", Text: text, Author: query, Names: []string{query}, Facts: Facts{Standing: 1, Class: 1}})
+		Subjects(text)
+		for _, hit := range x.Search(Query{Text: query, Mask: 1, Limit: 5}) {
+			if !(hit.Meaning+hit.Structure > 0 && hit.Fit >= 0) {
+				t.Errorf("got %+v", hit)
+			}
+		}
+	})
+}

@@ -79,7 +79,8 @@ func generate(w io.Writer, data []byte, date string) error {
 			name := strings.Replace(strings.ToLower(key[strings.IndexByte(key, '/')+1:]), "@", "-", 1)
 			isChat := e["mode"] == "chat" || e["mode"] == "responses"
 			// A rate of zero stands for a free trial or a missing figure; either way it is no price.
-			if e["litellm_provider"] == provider && isChat && models[name] == nil && entry(e).number(rateFields[input]) > 0 {
+			isPlain := name != "" && !strings.ContainsAny(name, "# \t\r\n")
+			if e["litellm_provider"] == provider && isChat && isPlain && models[name] == nil && entry(e).number(rateFields[input]) > 0 {
 				models[name] = e
 			}
 		}
@@ -162,5 +163,5 @@ func (e entry) rates(suffix string, below rates) rates {
 
 func (e entry) number(field string) float64 {
 	n, _ := e[field].(float64)
-	return n
+	return max(n, 0)
 }

@@ -29,3 +29,19 @@ claude-x	fast	200000	12	45	1.2	15	24
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
+
+func FuzzGenerate(f *testing.F) {
+	f.Add(`{"a/claude-x":{"litellm_provider":"anthropic","mode":"chat","input_cost_per_token":1e-6,"input_cost_per_token_above_200k_tokens":2e-6}}`)
+	f.Add(`{"a\tb\nc":{"litellm_provider":"openai","mode":"chat","input_cost_per_token":1e-6,"output_cost_per_token":-1}}`)
+	f.Fuzz(func(t *testing.T, source string) {
+		var table strings.Builder
+		if generate(&table, []byte(source), "2026-01-01") != nil {
+			return
+		}
+		for line := range strings.Lines(table.String()) {
+			if line[0] != '#' && (len(strings.Split(line, "\t")) != 8 || strings.Contains(line, "\t-")) {
+				t.Errorf("wrote %q", line)
+			}
+		}
+	})
+}
