@@ -83,10 +83,12 @@ type linker struct {
 	edges        []Edge
 	dependencies []Dependency
 	depth, steps int
+	records      int // searched for the member in hand
 	ownValues    []*value
 	values       map[site]*value
 	founds       map[question]*found
 	callees      map[site]*callee
+	parts        map[piece]*value
 	lineages     map[symbol][]*value
 	searching    []*namespace // the modules whose wildcards are being followed
 }
@@ -107,7 +109,8 @@ func (s symbol) site(e lang.ExprID) site { return site{s.file, e} }
 
 var linkers = sync.Pool{New: func() any {
 	return &linker{
-		values: map[site]*value{}, founds: map[question]*found{}, callees: map[site]*callee{}, lineages: map[symbol][]*value{},
+		values: map[site]*value{}, founds: map[question]*found{}, callees: map[site]*callee{},
+		parts: map[piece]*value{}, lineages: map[symbol][]*value{},
 	}
 }}
 
@@ -131,13 +134,14 @@ func (w *World) Link(file *File) *Links {
 
 func (l *linker) release() {
 	const worthKeeping = 1 << 13 // clearing a table costs its capacity, for every later file
-	if len(l.values)+len(l.founds) > worthKeeping {
+	if len(l.values)+len(l.founds)+len(l.parts) > worthKeeping {
 		return
 	}
 	clear(l.ownValues)
 	clear(l.values)
 	clear(l.founds)
 	clear(l.callees)
+	clear(l.parts)
 	clear(l.lineages)
 	l.world, l.file, l.steps = nil, nil, 0
 	l.edges, l.dependencies, l.ownValues = l.edges[:0], l.dependencies[:0], l.ownValues[:0]

@@ -8,6 +8,15 @@ import (
 
 // member returns what a name means on a value.
 func (l *linker) member(of *value, n name, want lang.ExprFlags) *found {
+	outer := l.records
+	l.records = 0
+	f := l.searchMember(of, n, want)
+	l.records = outer
+	return f
+}
+
+// searchMember goes on with a search that [linker.member] has started.
+func (l *linker) searchMember(of *value, n name, want lang.ExprFlags) *found {
 	if !l.enter() {
 		return foundUnknown
 	}
@@ -27,13 +36,13 @@ func (l *linker) member(of *value, n name, want lang.ExprFlags) *found {
 		return l.exported(of.space, n, want)
 	case typeValue:
 		if of.symbol.def().Is(lang.Transparent) {
-			return l.member(l.instantiate(of, nil), n, want)
+			return l.searchMember(l.instantiate(of, nil), n, want)
 		}
 		return l.inherited(of, n, want)
 	case instanceValue:
 		return l.inherited(of, n, want)
 	case typeParamValue:
-		return l.member(l.bound(of), n, want)
+		return l.searchMember(l.bound(of), n, want)
 	case funcValue:
 		if of.symbol.file != nil {
 			if attached := l.ownMembers(&value{kind: instanceValue, symbol: of.symbol}, n, want, true); len(attached) > 0 {
@@ -83,7 +92,7 @@ func (l *linker) inherited(receiver *value, n name, want lang.ExprFlags) *found 
 	missing, opaque := absentUnknown, false
 	for i, base := range lineage {
 		if base.kind != instanceValue {
-			f := l.member(l.seenFrom(receiver, base), n, want)
+			f := l.searchMember(l.seenFrom(receiver, base), n, want)
 			if overloads == nil && !f.absent && base.kind != externalValue && base.kind != unknownValue {
 				return f
 			}
@@ -236,13 +245,20 @@ func (l *linker) asBase(v *value, base symbol) *value {
 	return nil
 }
 
+// maxRecords bounds the search for one member. A recursive type of intersections and
+// unions can hold more records than there is time for, all of which lack it.
+const maxRecords = 64
+
 func (l *linker) field(record *value, n name, want lang.ExprFlags) *found {
+	if l.records++; l.records > maxRecords {
+		return absentUnknown
+	}
 	missing := absentUnknown
 	for _, id := range slices.Backward(record.source.args()) {
 		field := record.source.at(id)
 		switch {
 		case field.expr().Name() == 0:
-			if f := l.member(l.part(record, field.expr().Of), n, want); !f.absent && f != foundUnknown {
+			if f := l.searchMember(l.part(record, field.expr().Of), n, want); !f.absent && f != foundUnknown {
 				if f != foundExternal {
 					return f
 				}
@@ -267,7 +283,7 @@ func (l *linker) memberOfUnion(of *value, n name, want lang.ExprFlags) *found {
 			joined.guessed = joined.guessed || has
 			continue
 		}
-		f := l.member(alternative, n, want)
+		f := l.searchMember(alternative, n, want)
 		if f.unresolved {
 			missing = absentUnknown
 		}

@@ -198,11 +198,22 @@ func receiverAs(self, receiver *value) *value {
 // part evaluates a piece of a function or record.
 func (l *linker) part(of *value, id lang.ExprID) *value {
 	v := l.eval(of.source.at(id))
-	for _, b := range of.bindings {
-		v = l.substitute(v, b)
+	if !v.generic || len(of.bindings) == 0 {
+		return v
 	}
-	return v
+	if known := l.parts[piece{of, v}]; known != nil {
+		return known
+	}
+	bound := v
+	for _, b := range of.bindings {
+		bound = l.substitute(bound, b)
+	}
+	l.parts[piece{of, v}] = bound
+	return bound
 }
+
+// A piece is a part of a value, before it passes through that value's bindings.
+type piece struct{ of, part *value }
 
 // maxSteps bounds the work for one file: types can double in size at each step of a chain.
 const maxSteps = 2_000_000
