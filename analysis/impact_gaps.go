@@ -1,14 +1,11 @@
 package analysis
 
 import (
-	"path"
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/link"
-	"github.com/ctx-lsp/ctx-lsp/analysis/internal/postings"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
-	"github.com/ctx-lsp/ctx-lsp/internal/terms"
 )
 
 // Gaps are the reasons why a change may reach more than the map can tell.
@@ -19,7 +16,8 @@ type Gaps struct {
 	// Broken lists the files that could be parsed only in part, and that hold a
 	// change or name what it reaches in a place that was not understood.
 	Broken []string `json:"broken,omitempty"`
-	// Mentions lists the templates, settings and sources in other languages that name what changes.
+	// Mentions lists files that name what changes in a way that the map cannot trace,
+	// as templates, settings and strings do.
 	Mentions []string `json:"mentions,omitempty"`
 	// Implicit lists the symbols that the language or its library runs without naming them.
 	Implicit []string `json:"implicit,omitempty"`
@@ -127,7 +125,7 @@ func (t *tracer) symbolOf(st *step) Symbol {
 
 func (t *tracer) brokenFiles(followed []*step) (paths []string) {
 	var names map[lang.Language][]sought
-	changed := map[string]bool{}
+	changed := map[*file]bool{}
 	for _, f := range t.files {
 		if !f.facts.Broken {
 			continue
@@ -136,110 +134,24 @@ func (t *tracer) brokenFiles(followed []*step) (paths []string) {
 			names = map[lang.Language][]sought{}
 			for _, st := range followed {
 				symbol := t.symbolOf(st)
-				changed[symbol.Path] = changed[symbol.Path] || st.depth == 0
+				if st.depth == 0 && st.gone == nil {
+					own, def := t.definition(st.id)
+					changed[own] = changed[own] || def.Span.Start < own.damage().End && own.damage().Start < def.Span.End
+				} else if st.depth == 0 { // the error may be why it is gone
+					changed[t.file(symbol.Path)] = true
+				}
 				if language := t.options.languageOf(symbol.Path); !symbol.Test && symbol.Kind != lang.File {
 					names[language] = append(names[language], seek(symbol.Name))
 				}
 			}
 		}
-		if changed[f.Path] || slices.ContainsFunc(names[f.Language], func(name sought) bool { return t.holdsUnread(f, name) }) {
+		if changed[f] || slices.ContainsFunc(names[f.Language], func(name sought) bool { return t.holdsUnread(f, f.damage(), name) }) {
 			paths = append(paths, f.Path)
 		}
 	}
 	return paths
 }
 
-// maxSought keeps the search for names short when a whole folder changes.
-const maxSought = 100
+func (f *file) whole() lang.Span { return f.facts.Defs[lang.FileDef].Span }
 
-// mentions finds the names of what changes in files that the map cannot trace. For
-// a symbol that the project's code uses, a plain word or a settings file proves too little.
-func (t *tracer) mentions(subjects []*step) (paths []string) {
-	type subject struct {
-		name, owner sought
-		used        bool
-	}
-	var wanted []subject
-	for _, st := range subjects[:min(len(subjects), maxSought)] {
-		symbol, used := t.symbolOf(st), st.used || st.dispatched
-		if symbol.Test || symbol.Kind == lang.File || symbol.Kind == lang.Section || used && len(terms.Parts(symbol.Name)) < 2 {
-			continue
-		}
-		owner, _, _ := strings.Cut(symbol.Qualified, ".")
-		wanted = append(wanted, subject{seek(symbol.Name), seek(owner), used})
-	}
-	if len(wanted) == 0 {
-		return nil
-	}
-	for _, f := range t.files {
-		if f.Language != nil {
-			continue
-		}
-		code, settings := untracedKind(f.Path)
-		if (code || settings) && slices.ContainsFunc(wanted, func(s subject) bool {
-			return (code || !s.used) && t.holdsUnread(f, s.name) && (code && !s.used || t.holdsUnread(f, s.owner))
-		}) {
-			paths = append(paths, f.Path)
-		}
-	}
-	return paths
-}
-
-// untracedKind tells the files in no language of the map that can use its symbols.
-func untracedKind(file string) (code, settings bool) {
-	switch path.Ext(file) {
-	case ".vue", ".svelte", ".astro", ".html", ".jinja", ".jinja2", ".j2", ".tmpl", ".gohtml", ".templ", ".ejs", ".hbs",
-		".ftl", ".vm", ".jsp", ".xml", ".kt", ".kts", ".scala", ".groovy", ".pyx", ".s":
-		return true, false
-	case ".toml", ".cfg", ".ini", ".yaml", ".yml", ".properties":
-		return false, true
-	}
-	return false, false
-}
-
-// A sought name comes with the terms that a file's index holds if its text has the name.
-type sought struct {
-	name  string
-	terms []string
-}
-
-func seek(name string) sought { return sought{name, terms.Of(name)} }
-
-// holdsUnread reports whether a name stands in a file where the map has neither a
-// definition nor an edge, and not on a line of comment.
-func (s *Snapshot) holdsUnread(f *file, wanted sought) bool {
-	if wanted.name == "" || slices.ContainsFunc(wanted.terms, func(term string) bool { return f.words.Of(postings.TermOf(term)) == nil }) {
-		return false
-	}
-	text, err := s.text(f)
-	if err != nil {
-		return true // it has changed since, so who knows
-	}
-	for end := 0; ; {
-		offset := strings.Index(text[end:], wanted.name)
-		if offset < 0 {
-			return false
-		}
-		start := end + offset
-		end = start + len(wanted.name)
-		whole := (start == 0 || !isNameByte(text[start-1])) && (end == len(text) || !isNameByte(text[end]))
-		if whole && !s.understands(f, uint32(start)) && !startsComment(text[f.facts.Lines[f.facts.Line(uint32(start))-1]:start]) {
-			return true
-		}
-	}
-}
-
-func (s *Snapshot) understands(f *file, offset uint32) bool {
-	at, _ := s.fileIndex(f.Path)
-	return slices.ContainsFunc(s.linksOf(at).Edges, func(e link.Edge) bool { return e.At == offset }) ||
-		f.Language != nil && slices.ContainsFunc(f.facts.Defs[1:], func(def lang.Def) bool { return def.NameAt == offset })
-}
-
-func isNameByte(c byte) bool {
-	return c == '_' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
-}
-
-func startsComment(line string) bool {
-	line = strings.TrimLeft(line, " \t")
-	return slices.ContainsFunc([]string{"//", "/*", "* ", "# ", "<!--"}, func(mark string) bool { return strings.HasPrefix(line, mark) })
-}
+func (f *file) damage() lang.Span { return cmp.Or(f.facts.Damage, f.whole()) }

@@ -54,7 +54,7 @@ type step struct {
 	// writes are the lines on which what it stores is affected too.
 	writes lineRange
 	// These are known once the search has gone on from it.
-	used       bool // by other code than tests
+	used       bool // by other code than itself and tests
 	dispatched bool // it stands in for a member of the project
 }
 
@@ -191,9 +191,10 @@ func (t *tracer) next(level []int) (steps []step) {
 	var dispatched []step
 	t.scan(wanted, func(f *file, e link.Edge) {
 		user, via := f.IDs[e.From], int(t.active[e.To])-1
-		if via >= 0 && !t.steps[via].used && user != e.To && e.Kind != link.Import {
-			own, _ := t.definition(e.To)
-			t.steps[via].used = !f.test || own.test
+		if via >= 0 && !t.steps[via].used && e.Kind != link.Import {
+			own, def := t.definition(e.To)
+			fromInside := own == f && def.Span.Start <= e.At && e.At < def.Span.End
+			t.steps[via].used = !fromInside && (!f.test || own.test)
 		}
 		if t.seen[user] {
 			return

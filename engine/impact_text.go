@@ -323,8 +323,8 @@ func (r *ImpactResult) gapReasons() (reasons []string) {
 		format string
 	}{
 		{r.Implicit, "the language or a library can run %s without naming it"},
-		{r.External, "a framework or a dependency may use %s"},
-		{r.Mentions, "the name also stands in %s, which the map cannot trace"},
+		{r.External, "a framework or other code outside the project may use %s"},
+		{r.Mentions, "the name also stands in %s, where the map cannot trace it"},
 		{r.Broken, "%s could be parsed only in part"},
 	} {
 		if len(gap.names) > 0 {

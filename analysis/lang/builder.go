@@ -74,6 +74,7 @@ func (b *Builder) MoveOffsets(move func(uint32) uint32) {
 			*offset = move(*offset)
 		}
 	}
+	b.facts.Damage = Span{move(b.facts.Damage.Start), move(b.facts.Damage.End)}
 	b.Def(FileDef).Span.End = uint32(len(b.text))
 	for i := range b.facts.Refs {
 		b.facts.Refs[i].At = move(b.facts.Refs[i].At)

@@ -24,7 +24,9 @@ type Facts struct {
 // Header holds the facts about a file as a whole.
 type Header struct {
 	Package NameID
-	Broken  bool // it has syntax errors
+	// Damage holds all that syntax errors may have spoilt. It is empty if that could be anything.
+	Damage Span
+	Broken bool // it has syntax errors
 	// OtherBuild marks a file that this platform's build leaves out, so that
 	// its definitions lose to namesakes.
 	OtherBuild bool

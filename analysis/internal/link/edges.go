@@ -26,6 +26,10 @@ func (l *linker) linkRef(ref *lang.Ref) {
 		l.linkImplied(ref, found)
 		return
 	}
+	if ref.Role == lang.Initialises || ref.Role == lang.Fulfils {
+		// What an untyped record passes on under a name is no member of a type.
+		found = found.onlyMembers()
+	}
 	overloaded := l.traits.Overloads != nil && len(found.hits) > 1
 	for _, hit := range found.hits {
 		l.addEdge(ref, hit.symbol, roleKinds[ref.Role], found.guessed || overloaded)
@@ -46,6 +50,13 @@ func (l *linker) linkImplied(ref *lang.Ref, found *found) {
 			l.addEdge(ref, h.symbol, Invoke, found.guessed)
 		}
 	}
+}
+
+func (f *found) onlyMembers() *found {
+	if members := keep(f.hits, func(h hit) bool { return h.file.Facts.Defs[h.def().Parent].Kind.IsType() }); len(members) < len(f.hits) {
+		return &found{hits: members, guessed: f.guessed}
+	}
+	return f
 }
 
 func (s symbol) hasParams() bool { return len(s.site(s.def().Type).args()) > 0 }

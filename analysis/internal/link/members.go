@@ -169,6 +169,9 @@ func (l *linker) ownMembers(of *value, n name, want lang.ExprFlags, static bool)
 	if len(members) > 1 && l.traits.Overloads == nil {
 		members = prefer(members, func(s symbol) bool { return s.def().Is(lang.Static) == static })
 	}
+	if len(members) > 1 && static && want == lang.WantValue { // a nested type may share its name with a field
+		members = prefer(members, func(s symbol) bool { return s.def().Is(lang.Static) || s.def().Kind.IsType() })
+	}
 	return l.among(members, want)
 }
 

@@ -208,6 +208,7 @@ func (x *extractor) typeParams(owner lang.DefID, definition, header node) {
 			_, taken := x.Lookup(n.Text())
 			if bound, ok := x.typeVars[n.Text()]; ok && !taken && !slices.Contains(names, n.Text()) {
 				names, bounds = append(names, n.Text()), append(bounds, bound)
+				x.Use(n.Text(), n.Span(), lang.WantAny, lang.Uses)
 			}
 		}
 	}

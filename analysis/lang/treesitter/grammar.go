@@ -82,8 +82,8 @@ func (g *Grammar) Extract(text string, extract func(b *lang.Builder, root Node))
 	t := &tree{grammar: g, text: text}
 	broken := p.parse(t, text)
 	var inserted []uint32
+	var unbalanced bool
 	if broken {
-		var unbalanced bool
 		t.text, inserted, unbalanced = g.Lexis.mend(text)
 		if shown := strings.NewReplacer(g.Disguises...).Replace(t.text); shown != text {
 			broken = p.parse(t, shown) || unbalanced // otherwise the grammar was at fault, and not the file
@@ -93,6 +93,9 @@ func (g *Grammar) Extract(text string, extract func(b *lang.Builder, root Node))
 	b.Header().Broken = broken
 	if len(t.nodes) > 0 {
 		extract(b, Node{t, 0})
+		if broken && !unbalanced {
+			b.Header().Damage = Node{t, 0}.damage()
+		}
 	}
 	if len(inserted) > 0 {
 		b.MoveOffsets(func(offset uint32) uint32 {

@@ -176,3 +176,19 @@ func (n Node) Decl(name Node, kind lang.Kind, doc lang.Span) lang.Decl {
 	}
 	return d
 }
+
+// damage spans the children that hold an error.
+func (n Node) damage() (hull lang.Span) {
+	for child := range n.Tokens() {
+		spoilt := child.Kind() == Error
+		for inner := range child.Descendants() {
+			spoilt = spoilt || inner.Kind() == Error
+		}
+		if spoilt && hull.End == 0 {
+			hull = child.Span()
+		} else if spoilt {
+			hull.End = child.Span().End
+		}
+	}
+	return hull
+}

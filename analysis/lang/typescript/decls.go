@@ -253,6 +253,13 @@ func memberDecl(n, name node, kind lang.Kind, doc lang.Span) lang.Decl {
 	return d
 }
 
+// computedName reads the key of a member such as [key]: T.
+func (x *extractor) computedName(member node) {
+	if name := member.Field("name"); name.Kind() == "computed_property_name" {
+		x.expr(name)
+	}
+}
+
 func (x *extractor) decorators(n node) {
 	for child := range n.Children() {
 		if child.Kind() == "decorator" {
@@ -322,6 +329,7 @@ func (x *extractor) members(owner lang.DefID, body node) {
 		if x.this = x.Self(owner); n.Has("static") {
 			x.this = x.TypeOf(x.this)
 		}
+		x.computedName(n)
 		d := memberDecl(n, n.Field("name"), lang.Method, doc)
 		if decorated.whole.Exists() {
 			d.Span.Start, d.Doc, d.Flags = decorated.whole.Start(), decorated.doc, d.Flags|lang.Annotated

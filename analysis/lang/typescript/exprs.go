@@ -262,6 +262,9 @@ func (x *extractor) property(n node, doc lang.Span, of lang.ExprID) lang.ExprID 
 		x.expr(key)
 		name = indexed
 	}
+	if name != indexed {
+		x.Refer(x.memberOf(of, name), lang.Span{Start: key.Start(), End: key.Start()}, lang.Initialises)
+	}
 	if takesContext(value) {
 		expected = x.memberOf(of, name)
 	}
@@ -361,8 +364,13 @@ func (x *extractor) jsxElement(n node) {
 		}
 	}
 	for attribute := range n.Children() {
+		prop := lang.Unknown
+		if name := attribute.Child(0); attribute.Kind() == "jsx_attribute" {
+			prop = x.memberOf(props, name.Text())
+			x.Refer(prop, name.Span(), lang.Initialises)
+		}
 		if value := attribute.Child(1).Child(0); attribute.Kind() == "jsx_attribute" && isFunction(value) {
-			x.value(value, x.memberOf(props, attribute.Child(0).Text()))
+			x.value(value, prop)
 		} else if attribute.FieldName() != "name" {
 			x.expr(attribute)
 		}

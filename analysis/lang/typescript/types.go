@@ -104,6 +104,7 @@ func (x *extractor) generic(n node, role lang.Role) lang.ExprID {
 func (x *extractor) objectType(n node, role lang.Role) lang.ExprID {
 	var fields []lang.ExprID
 	for member := range n.Children() {
+		x.computedName(member)
 		name, value := unquoted(member.Field("name")), lang.Unknown
 		switch member.Kind() {
 		case "property_signature":
