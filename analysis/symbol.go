@@ -124,6 +124,18 @@ func (s *Snapshot) Symbols() iter.Seq[Symbol] {
 	}
 }
 
+// WithBodyHash returns the symbols that have a BodyHash.
+func (s *Snapshot) WithBodyHash(hash uint32) (symbols []Symbol) {
+	for _, f := range s.files {
+		for id, def := range f.visible() {
+			if def.BodyHash == hash {
+				symbols = append(symbols, f.symbol(id))
+			}
+		}
+	}
+	return symbols
+}
+
 func (f *file) visible() iter.Seq2[lang.DefID, *lang.Def] {
 	return func(yield func(lang.DefID, *lang.Def) bool) {
 		for id := range f.facts.Defs {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
@@ -42,11 +41,7 @@ func (e *Engine) memoryCode(ctx context.Context) (code memory.Code, err error) {
 }
 
 // snapshotCode is a [memory.Code].
-type snapshotCode struct {
-	snap   *analysis.Snapshot
-	hashed sync.Once
-	byHash map[uint32][]analysis.SymbolID
-}
+type snapshotCode struct{ snap *analysis.Snapshot }
 
 func memorySymbol(s analysis.Symbol) memory.Symbol {
 	if s.Kind == lang.File {
@@ -93,17 +88,7 @@ func (c *snapshotCode) Symbols(path string) ([]memory.Symbol, bool) {
 }
 
 func (c *snapshotCode) WithHash(hash uint64) []memory.Symbol {
-	c.hashed.Do(func() {
-		c.byHash = map[uint32][]analysis.SymbolID{}
-		for s := range c.snap.Symbols() {
-			c.byHash[s.BodyHash] = append(c.byHash[s.BodyHash], s.ID)
-		}
-	})
-	var symbols []analysis.Symbol
-	for _, id := range c.byHash[uint32(hash)] {
-		symbols = append(symbols, c.snap.Symbol(id))
-	}
-	return memorySymbols(symbols)
+	return memorySymbols(c.snap.WithBodyHash(uint32(hash)))
 }
 
 // Source starts at the name, because a new doc comment is no rewrite.

@@ -99,10 +99,18 @@ type anchorer struct {
 	symbols map[string][]Symbol
 	// unsure holds the files that could not be read in full. Nothing is concluded from them.
 	unsure map[string]bool
+	// An import may name the same code thousands of times.
+	found     map[string][]Symbol
+	described map[[2]string]Anchor
+	sketches  map[Symbol][]byte
 }
 
 func (b *Bank) anchorer(ctx context.Context) *anchorer {
-	return &anchorer{root: b.options.Root, symbols: map[string][]Symbol{}, unsure: map[string]bool{}, code: sync.OnceValue(func() Code {
+	a := &anchorer{
+		root: b.options.Root, symbols: map[string][]Symbol{}, unsure: map[string]bool{},
+		found: map[string][]Symbol{}, described: map[[2]string]Anchor{}, sketches: map[Symbol][]byte{},
+	}
+	a.code = sync.OnceValue(func() Code {
 		if b.options.Code == nil {
 			return nil
 		}
@@ -112,7 +120,17 @@ func (b *Bank) anchorer(ctx context.Context) *anchorer {
 			return nil
 		}
 		return code
-	})}
+	})
+	return a
+}
+
+func cached[K comparable, V any](cache map[K]V, key K, compute func() V) V {
+	value, known := cache[key]
+	if !known {
+		value = compute()
+		cache[key] = value
+	}
+	return value
 }
 
 // anchor ties m to about, to the code names in its text, and to those of hints that name just one symbol.
@@ -144,6 +162,10 @@ func (a *anchorer) anchor(m *Memory, about []Symbol, hints []string) {
 }
 
 func (a *anchorer) find(name string) []Symbol {
+	return cached(a.found, name, func() []Symbol { return a.search(name) })
+}
+
+func (a *anchorer) search(name string) []Symbol {
 	if search.IsPath(name) && a.exists(strings.TrimSuffix(name, "/")) {
 		return []Symbol{{Path: strings.TrimSuffix(name, "/")}}
 	}
@@ -188,16 +210,18 @@ func properNames(text string) []string {
 
 // describe records the code at a place as it is now.
 func (a *anchorer) describe(path, name string) Anchor {
-	anchor := Anchor{Path: path, Symbol: name}
-	symbol, ok := a.lookup(path, name)
-	if !ok || a.code() == nil {
+	return cached(a.described, [2]string{path, name}, func() Anchor {
+		anchor := Anchor{Path: path, Symbol: name}
+		symbol, ok := a.lookup(path, name)
+		if !ok || a.code() == nil {
+			return anchor
+		}
+		anchor.Hash, anchor.Sketch = symbol.Hash, a.sketch(symbol)
+		for _, other := range a.successors(anchor) {
+			anchor.Lookalikes = append(anchor.Lookalikes, Anchor{Path: other.Path, Symbol: other.Name}.String())
+		}
 		return anchor
-	}
-	anchor.Hash, anchor.Sketch = symbol.Hash, a.sketch(symbol)
-	for _, other := range a.successors(anchor) {
-		anchor.Lookalikes = append(anchor.Lookalikes, Anchor{Path: other.Path, Symbol: other.Name}.String())
-	}
-	return anchor
+	})
 }
 
 // renew takes the code as it is now for what the anchors mean, and lets go of the deleted.

@@ -48,7 +48,7 @@ func ReadDocuments(documents ...Document) (memories []Memory, skipped []string, 
 func readInstructions(file, body string) []Memory {
 	var memories []Memory
 	for _, point := range markdown.Instructions(body) {
-		m := Memory{Ref: file, Text: point.Text, Kind: kindOf(speech.KindOf(point.Text))}
+		m := Memory{Ref: file, Text: point.Text, Kind: kindOf(speech.KindOf(cleanText(point.Text)))}
 		if point.Heading != "" && !strings.HasSuffix(strings.ToLower(point.Heading), ".md") {
 			m.Text = fmt.Sprintf("%s: %s", strings.TrimRight(point.Heading, ":："), point.Text)
 		}

@@ -189,21 +189,26 @@ func bareName(name string) string { return name[strings.LastIndexByte(name, '.')
 
 // sketch is a MinHash of a symbol's words but its name, or of the names in a file.
 func (a *anchorer) sketch(symbol Symbol) []byte {
-	const size = 48
-	var words []string
+	return cached(a.sketches, symbol, func() []byte { return minHash(a.wordsOf(symbol)) })
+}
+
+func (a *anchorer) wordsOf(symbol Symbol) (words []string) {
 	if symbol.Name != "" {
 		own := bareName(symbol.Name)
 		source, err := a.code().Source(symbol)
 		if err != nil {
 			a.unsure[symbol.Path] = true
 		}
-		words = slices.DeleteFunc(slices.Collect(terms.Words(source)), func(word string) bool { return word == own })
+		return slices.DeleteFunc(slices.Collect(terms.Words(source)), func(word string) bool { return word == own })
 	}
 	for _, inside := range a.symbolsIn(symbol.Path) {
-		if symbol.Name == "" {
-			words = append(words, inside.Name)
-		}
+		words = append(words, inside.Name)
 	}
+	return words
+}
+
+func minHash(words []string) []byte {
+	const size = 48
 	if len(words) == 0 {
 		return nil
 	}

@@ -37,7 +37,7 @@ func TestReadLines(t *testing.T) {
 	if err != nil || len(rows) != 2 || rows[0].Ref != "7" || rows[0].Time.Day() != 2 {
 		t.Errorf("got %+v, %v", rows, err)
 	}
-	for line, want := range map[string]string{`[1]`: "not an object", `{"txt":"a"}`: `no "text"`, `{"text":5}`: `"text" cannot be a number`,
+	for line, want := range map[string]string{`[1]`: "JSON array", `1`: "not an object", `{"txt":"a"}`: `no "text"`, `{"text":5}`: `"text" cannot be a number`,
 		`{"text":"a","time":"May"}`: "cannot read the time", "\xff\xfe{": "not UTF-8"} {
 		if _, err := memory.ReadLines(strings.NewReader("{\"text\":\"a\"}\n" + line)); err == nil || !strings.Contains(err.Error(), "line 2") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", line, err)
@@ -52,6 +52,10 @@ func TestReadInstructions(t *testing.T) {
 	check(t, err)
 	expect(t, texts(memories), "Style: Never: use `eval`", "Style: Never: commit secrets", "Tests: Run them with: `make test`",
 		"Tests: Fixtures live in testdata, one per case: keep them small")
+	memories, _, err = memory.ReadDocuments(memory.Document{Path: "AGENTS.md", Content: []byte("\x1b[31mNever mock the database.\x1b[0m")})
+	if err != nil || len(memories) != 1 || memories[0].Kind != memory.Rule {
+		t.Errorf("text pasted from a terminal gave %+v, %v", memories, err)
+	}
 }
 
 func TestReadDecisionRecords(t *testing.T) {

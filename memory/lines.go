@@ -42,6 +42,9 @@ func parseLine(line []byte) (m Memory, err error) {
 	if !utf8.Valid(line) {
 		return m, errors.New("it is not UTF-8; save the file in that encoding")
 	}
+	if line[0] == '[' {
+		return m, errors.New("it starts a JSON array; give one object a line, as `jq -c '.[]'` prints them")
+	}
 	var row struct {
 		Memory
 		ID      label  `json:"id"`

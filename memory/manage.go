@@ -62,13 +62,17 @@ func (b *Bank) Rules(ctx context.Context) ([]Memory, error) {
 // Get returns the memory that has an ID. Here and in the other methods, a
 // unique start of three or more characters will do.
 func (b *Bank) Get(ctx context.Context, id string) (m Memory, err error) {
-	err = b.viewAnchored(ctx, func(reader Reader) error {
+	read := func(reader Reader) error {
 		found, err := b.resolve(reader, id)
 		if err == nil {
 			m = found[0]
 		}
 		return err
-	})
+	}
+	// Only one with anchors has to wait for the code.
+	if err = b.view(ctx, read); err == nil && len(m.Anchors) > 0 {
+		err = b.viewAnchored(ctx, read)
+	}
 	return m, err
 }
 
