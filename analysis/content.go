@@ -13,9 +13,9 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/blobs"
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/flat"
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/postings"
+	"github.com/ctx-lsp/ctx-lsp/analysis/internal/text"
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/walk"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
-	"github.com/ctx-lsp/ctx-lsp/analysis/lang/text"
 	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 )
 

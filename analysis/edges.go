@@ -193,42 +193,33 @@ func (s *Snapshot) Callers(id SymbolID) (callers []SymbolID) {
 	return callers
 }
 
-// Unresolved counts the uses that could mean one of the members, because they
+// unresolved counts the uses that could mean one of the members, because they
 // spell its name on a value of unknown type, and for which the map has no guess.
-// With no symbols, it counts those that could mean any method.
-func (s *Snapshot) Unresolved(ids ...SymbolID) (count int) {
+func (s *Snapshot) unresolved(ids ...SymbolID) (count int) {
 	type member struct {
 		name     SymbolID
 		language lang.Language
 	}
-	wanted, ofField := map[member]bool{}, map[member]bool{}
+	isField := map[member]bool{}
 	var names []SymbolID
 	for _, id := range ids {
 		f, def := s.definition(id)
 		for _, name := range f.memberNames(s.places()[id].def) {
 			m := member{name, f.Language}
-			wanted[m], ofField[m], names = true, ofField[m] || def.Kind == lang.Field, append(names, name)
+			isField[m], names = isField[m] || def.Kind == lang.Field, append(names, name)
 		}
 	}
-	countIn := func(f *file, edges []link.Edge) {
+	s.eachPossibleUser(names, func(f *file, edges []link.Edge) {
 		for _, e := range edges {
 			if e.Kind != link.Unresolved {
 				continue
 			}
-			// A guess is always of a method.
-			m := member{e.To, f.Language}
-			if ofField[m] || (len(ids) == 0 && len(s.methodsByName()[e.To]) > 0 || wanted[m]) && len(s.guesses(f, e)) == 0 {
+			// A guess is always of a method, so it does not account for a field.
+			if field, wanted := isField[member{e.To, f.Language}]; field || wanted && len(s.guesses(f, e)) == 0 {
 				count++
 			}
 		}
-	}
-	if len(ids) > 0 {
-		s.eachPossibleUser(names, countIn)
-		return count
-	}
-	for i, l := range s.allLinks() {
-		countIn(s.files[i], l.Edges)
-	}
+	})
 	return count
 }
 

@@ -26,6 +26,7 @@ type Impact struct {
 	// Beyond counts the symbols that lie deeper and are possibly affected, and
 	// TestsBeyond the tests among them that are not in Tests.
 	Beyond, TestsBeyond int
+	BeyondCut           bool // there are so many that the count was stopped
 	Gaps
 }
 
@@ -104,7 +105,7 @@ func (t *tracer) impact(formerUses []step) *Impact {
 	t.trace(formerUses)
 	within := len(t.steps)
 	impact := &Impact{Gaps: t.gaps(), MaybeWritten: t.maybeWritten()}
-	t.traceBeyond()
+	impact.BeyondCut = !t.traceBeyond()
 
 	order, position := t.ranked(within), make([]int, within)
 	for at, i := range order {

@@ -140,7 +140,7 @@ func (d *Diff) Impact(depth int) *Impact {
 		}
 	}
 	if len(gone) > 0 {
-		impact.Unresolved += d.before.Unresolved(gone...)
+		impact.Unresolved += d.before.unresolved(gone...)
 	}
 	return impact
 }

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -81,22 +82,27 @@ func (t *tracer) outflow(active []SymbolID) (written []step, dispatch map[Symbol
 // twins finds the namesakes that the linker preferred to active symbols in files
 // of another build: for another platform, or a stub beside its source.
 func (t *tracer) twins(active []SymbolID) map[SymbolID]standIn {
-	twins, byFile := map[SymbolID]standIn{}, map[*file]map[lang.Key]int{}
+	twins, byFolder := map[SymbolID]standIn{}, map[string]map[lang.Key][]SymbolID{}
 	for _, id := range active {
 		if f, def := t.definition(id); f.facts.OtherBuild && def.Kind != lang.File {
-			if byFile[f] == nil {
-				byFile[f] = map[lang.Key]int{}
+			folder, _ := path.Split(f.Path)
+			if byFolder[folder] == nil {
+				byFolder[folder] = map[lang.Key][]SymbolID{}
 			}
-			byFile[f][def.Key] = int(t.active[id]) - 1
+			byFolder[folder][def.Key] = append(byFolder[folder][def.Key], id)
 		}
 	}
-	for f, positions := range byFile {
-		for _, other := range t.namespaceMates(f) {
-			for id, def := range other.visible() {
-				via, ok := positions[def.Key]
-				if known, taken := twins[other.IDs[id]]; ok && (!taken || via < known.via) {
+	for folder, byKey := range byFolder {
+		for other := range t.filesIn(folder) {
+			for twin, def := range other.visible() {
+				for _, id := range byKey[def.Key] {
+					if f, _ := t.definition(id); f == other || f.Language != other.Language || f.Namespace() != other.Namespace() {
+						continue
+					}
+					via := int(t.active[id]) - 1
 					t.steps[via].dispatched = true
-					twins[other.IDs[id]] = standIn{via, t.steps[via].passes &^ (1 << link.Import), true}
+					twins[other.IDs[twin]] = standIn{via, t.steps[via].passes &^ (1 << link.Import), true}
+					break
 				}
 			}
 		}
@@ -104,19 +110,17 @@ func (t *tracer) twins(active []SymbolID) map[SymbolID]standIn {
 	return twins
 }
 
-// namespaceMates returns the other files of a file's folder that share its namespace.
-func (s *Snapshot) namespaceMates(f *file) (mates []*file) {
-	dir, _ := path.Split(f.Path)
-	first, _ := s.fileIndex(dir)
-	for _, other := range s.files[first:] {
-		if !strings.HasPrefix(other.Path, dir) {
-			break
-		}
-		if other != f && other.Language == f.Language && other.Namespace() == f.Namespace() {
-			mates = append(mates, other)
+// filesIn yields the files that lie directly in a folder, whose path ends in a slash unless it is the root.
+func (s *Snapshot) filesIn(folder string) iter.Seq[*file] {
+	return func(yield func(*file) bool) {
+		first, _ := s.fileIndex(folder)
+		for _, f := range s.files[first:] {
+			name, inside := strings.CutPrefix(f.Path, folder)
+			if !inside || !strings.Contains(name, "/") && !yield(f) {
+				return
+			}
 		}
 	}
-	return mates
 }
 
 func (s *Snapshot) isMethodApart(id SymbolID) bool {

@@ -65,11 +65,21 @@ func (t *tracer) gaps() (gaps Gaps) {
 			gaps.External = append(gaps.External, t.Symbol(st.id).Qualified)
 		}
 	}
+	gaps.Implicit, gaps.External = distinct(gaps.Implicit), distinct(gaps.External)
 	if len(members) > 0 {
-		gaps.Unresolved = t.Unresolved(members...)
+		gaps.Unresolved = t.unresolved(members...)
 	}
 	gaps.Broken, gaps.Mentions = t.brokenFiles(followed), t.mentions(subjects)
 	return gaps
+}
+
+func distinct(names []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(names, func(name string) bool {
+		repeated := seen[name]
+		seen[name] = true
+		return repeated
+	})
 }
 
 // changesWithOwner reports whether a changed member's type changes too, whose users are then all reached.

@@ -93,7 +93,7 @@ func (s sought) mayBeIn(f *file) bool {
 }
 
 // holdsUnread reports whether a name stands in part of a file, where the map has neither a
-// definition nor an edge, and not on a line of comment.
+// definition nor an edge, and not in a comment.
 func (s *Snapshot) holdsUnread(f *file, within lang.Span, wanted sought) bool {
 	if !wanted.mayBeIn(f) {
 		return false
@@ -119,7 +119,9 @@ func (s *Snapshot) holdsUnread(f *file, within lang.Span, wanted sought) bool {
 func (s *Snapshot) understands(f *file, offset uint32) bool {
 	at, _ := s.fileIndex(f.Path)
 	return slices.ContainsFunc(s.linksOf(at).Edges, func(e link.Edge) bool { return e.At == offset }) ||
-		f.Language != nil && slices.ContainsFunc(f.facts.Defs[1:], func(def lang.Def) bool { return def.NameAt == offset })
+		f.Language != nil && slices.ContainsFunc(f.facts.Defs, func(def lang.Def) bool {
+			return def.NameAt == offset && def.Kind != lang.File || def.Doc.Start <= offset && offset < def.Doc.End
+		})
 }
 
 func isNameByte(c byte) bool {

@@ -226,3 +226,21 @@ func BenchmarkReach(b *testing.B) {
 	b.ReportMetric(times[len(times)/2].Seconds()*1e3, "median-ms")
 	b.ReportMetric(times[len(times)*99/100].Seconds()*1e3, "p99-ms")
 }
+
+func TestTheCountBeyondTheDepthStopsAndSaysSo(t *testing.T) {
+	var chain strings.Builder
+	chain.WriteString("package p\n\nfunc f0() {}\n")
+	for i := range 2 * maxLevelsBeyond {
+		fmt.Fprintf(&chain, "func f%d() { f%d() }\n", i+1, i)
+	}
+	_, snap := mapOfTexts(t, map[string]string{"p.go": chain.String()}, Options{})
+	for name, want := range map[string]Impact{"f0": {Beyond: maxLevelsBeyond, BeyondCut: true}, "f90": {Beyond: 7}} {
+		symbol, err := snap.Resolve(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := snap.Impact(3, symbol.ID); got.Beyond != want.Beyond || got.BeyondCut != want.BeyondCut {
+			t.Errorf("%s: %d beyond, cut: %v", name, got.Beyond, got.BeyondCut)
+		}
+	}
+}

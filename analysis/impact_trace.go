@@ -77,14 +77,13 @@ type tracer struct {
 	aside  []step
 	seen   []bool
 	active []int32 // for each symbol of the level in hand, its position plus one
-	scan   func(targets []SymbolID, visit func(*file, link.Edge))
 }
 
 func newTracer(s *Snapshot, depth int) *tracer {
 	if depth <= 0 {
 		depth = DefaultImpactDepth
 	}
-	return &tracer{Snapshot: s, depth: depth, limit: math.MaxInt, seen: make([]bool, s.idCount), active: make([]int32, s.idCount), scan: s.scanInto}
+	return &tracer{Snapshot: s, depth: depth, limit: math.MaxInt, seen: make([]bool, s.idCount), active: make([]int32, s.idCount)}
 }
 
 func (s *Snapshot) kind(id SymbolID) lang.Kind {
@@ -134,18 +133,27 @@ func (t *tracer) trace(formerUses []step) {
 	}
 }
 
-// traceBeyond follows all that is left, and what was set aside too.
-func (t *tracer) traceBeyond() {
+// The search beyond the depth stops at so many symbols or levels.
+const (
+	maxBeyond       = 4000
+	maxLevelsBeyond = 50
+)
+
+// traceBeyond follows what is left, and what was set aside too, and reports whether
+// that was all. It goes some way further to find a first test.
+func (t *tracer) traceBeyond() (complete bool) {
+	within := len(t.steps)
+	isTest := func(st step) bool { return st.gone == nil && t.kind(st.id) == lang.Test }
 	var level []int
 	for i, st := range t.steps {
 		if st.depth == t.depth {
 			level = append(level, i)
 		}
 	}
-	const scansPerIndex = 4 // what building the index costs
-	for scans := 0; len(level) > 0 || len(t.aside) > 0; scans++ {
-		if scans == scansPerIndex {
-			t.scan = t.indexUses(t.seen).scan
+	for levels := 0; len(level) > 0 || len(t.aside) > 0; levels++ {
+		beyond := len(t.steps) - within
+		if levels == maxLevelsBeyond || beyond >= 5*maxBeyond || beyond >= maxBeyond && slices.ContainsFunc(t.steps, isTest) {
+			return false
 		}
 		certain, guessed := splitGuessed(t.next(level))
 		for _, st := range t.aside {
@@ -154,6 +162,7 @@ func (t *tracer) traceBeyond() {
 		}
 		level, t.aside = append(t.admit(certain), t.admit(guessed)...), nil
 	}
+	return true
 }
 
 func splitGuessed(steps []step) (certain, guessed []step) {
@@ -189,7 +198,7 @@ func (t *tracer) next(level []int) (steps []step) {
 	written, dispatch := t.outflow(targets)
 	wanted := slices.AppendSeq(slices.Clone(targets), maps.Keys(dispatch))
 	var dispatched []step
-	t.scan(wanted, func(f *file, e link.Edge) {
+	t.scanInto(wanted, func(f *file, e link.Edge) {
 		user, via := f.IDs[e.From], int(t.active[e.To])-1
 		if via >= 0 && !t.steps[via].used && e.Kind != link.Import {
 			own, def := t.definition(e.To)

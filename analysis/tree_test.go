@@ -110,5 +110,5 @@ func describe(s *analysis.Snapshot) (lines []string) {
 	for _, module := range s.Modules() {
 		lines = append(lines, fmt.Sprint(module.Path, " ", module.Version))
 	}
-	return append(lines, fmt.Sprint(s.Skipped(), s.Unresolved()))
+	return append(lines, fmt.Sprint(s.Skipped(), analysis.UnresolvedUses(s)))
 }

@@ -37,8 +37,9 @@ type ImpactResult struct {
 	// MaybeWritten is what affected code writes on other lines than the affected ones.
 	MaybeWritten []SymbolRef `json:"maybe_written,omitempty"`
 
-	Beyond      int `json:"beyond"`       // symbols that lie deeper, and are possibly affected
-	TestsBeyond int `json:"tests_beyond"` // the tests among them that Tests lacks
+	Beyond      int  `json:"beyond"`       // symbols that lie deeper, and are possibly affected
+	TestsBeyond int  `json:"tests_beyond"` // the tests among them that Tests lacks
+	BeyondCut   bool `json:"beyond_cut"`   // there are so many that the count was stopped
 
 	// LowerBound means that the change may reach more, for the reasons in Gaps.
 	LowerBound bool `json:"lower_bound"`
@@ -169,7 +170,7 @@ func symbolIDs(symbols []analysis.Symbol) []analysis.SymbolID {
 func newImpactResult(snap *analysis.Snapshot, impact *analysis.Impact, changes []analysis.Change) *ImpactResult {
 	r := &ImpactResult{
 		Changed: []ChangedSymbol{}, Affected: make([]AffectedSymbol, 0, len(impact.Reached)), Tests: []AffectedTest{},
-		Modules: affectedModules(snap, impact.Reached), Beyond: impact.Beyond, TestsBeyond: impact.TestsBeyond,
+		Modules: affectedModules(snap, impact.Reached), Beyond: impact.Beyond, TestsBeyond: impact.TestsBeyond, BeyondCut: impact.BeyondCut,
 		LowerBound: impact.LowerBound(), Gaps: impact.Gaps,
 	}
 	for id, s := range impact.Reached {

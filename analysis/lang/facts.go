@@ -152,18 +152,18 @@ func (k Key) Child(nameHash uint64) Key { return Key(mix(uint64(k), nameHash)) }
 // A TypeParamID identifies a type parameter: its owner's key, and in the low bits its position.
 type TypeParamID uint32
 
-// MaxTypeParams is how many type parameters of one definition are told apart.
-const MaxTypeParams = 32
+// maxTypeParams is how many type parameters of one definition are told apart.
+const maxTypeParams = 32
 
 // TypeParam returns the identity of the definition's nth type parameter.
 func (k Key) TypeParam(n int) TypeParamID {
-	return TypeParamID(k)&^(MaxTypeParams-1) | TypeParamID(min(n, MaxTypeParams-1))
+	return TypeParamID(k)&^(maxTypeParams-1) | TypeParamID(min(n, maxTypeParams-1))
 }
 
 // Position returns the parameter's position among those of owner, if it is one of them.
 func (id TypeParamID) Position(owner Key) (int, bool) {
 	n := id ^ owner.TypeParam(0)
-	return int(n), n < MaxTypeParams
+	return int(n), n < maxTypeParams
 }
 
 // HashName returns the hash that keys are made from.

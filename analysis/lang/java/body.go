@@ -6,8 +6,6 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
 )
 
-func (x *extractor) statement(n node) { x.expr(n) }
-
 func (x *extractor) expr(n node) lang.ExprID { return x.value(n, lang.Unknown) }
 
 // value reads an expression or a statement. What is expected of it gives a lambda its parameters.
@@ -122,7 +120,7 @@ func (x *extractor) other(n node) {
 				declared = x.First(x.elementOf(over), x.Invoke(x.Invoke(over, "iterator"), "next"))
 			}
 			x.declare(n.Field("name"), declared)
-			x.statement(n.Field("body"))
+			x.expr(n.Field("body"))
 		})
 	case "catch_formal_parameter":
 		x.declare(n.Field("name"), x.Union(x.typeExprs(n.Find("catch_type"), lang.Uses)...))
@@ -138,7 +136,7 @@ func (x *extractor) other(n node) {
 	case "element_value_pair":
 		x.expr(n.Field("value"))
 	case "labeled_statement":
-		x.statement(n.Child(1))
+		x.expr(n.Child(1))
 	case "class_declaration", "record_declaration", "interface_declaration", "enum_declaration", "method_declaration":
 		x.member(n, lang.Span{})
 	default:

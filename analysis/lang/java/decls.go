@@ -105,7 +105,7 @@ func (x *extractor) member(n node, doc lang.Span) {
 			x.member(member, doc)
 		}
 	default:
-		x.statement(n)
+		x.expr(n)
 	}
 }
 
@@ -318,7 +318,7 @@ func (x *extractor) methodDecl(n node, kind lang.Kind, doc lang.Span, parameters
 		}
 		x.SetType(id, x.Func(params, required, x.method.declared, flags))
 		x.typeExprs(n.Find("throws"), lang.Uses)
-		x.statement(n.Field("body"))
+		x.expr(n.Field("body"))
 	})
 	x.method = outer
 }

@@ -4,7 +4,6 @@ import (
 	"strconv"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
-	"github.com/ctx-lsp/ctx-lsp/internal/terms"
 )
 
 // The prelude's members for what the language does without naming one.
@@ -234,43 +233,6 @@ func (x *extractor) assertion(n node, expected lang.ExprID) lang.ExprID {
 	return asserted
 }
 
-func (x *extractor) object(n node, expected lang.ExprID) lang.ExprID {
-	var fields []lang.ExprID
-	for property, doc := range n.Documented() {
-		fields = append(fields, x.property(property, doc, expected))
-	}
-	return x.Record(fields...)
-}
-
-func (x *extractor) property(n node, doc lang.Span, of lang.ExprID) lang.ExprID {
-	key, value := n.Field("key"), n.Field("value")
-	switch n.Kind() {
-	case "spread_element":
-		return x.Field("", x.expr(n.Child(0)))
-	case "method_definition":
-		name := unquoted(n.Field("name"))
-		method := x.namedExpression(n, doc, x.memberOf(of, name))
-		if n.Has("get") {
-			method = x.Call(method, 0)
-		}
-		return x.Field(name, method)
-	case "shorthand_property_identifier":
-		key, value = n, n
-	}
-	name, expected := unquoted(key), lang.Unknown
-	if key.Kind() == "computed_property_name" || name == "" {
-		x.expr(key)
-		name = indexed
-	}
-	if name != indexed {
-		x.Refer(x.memberOf(of, name), lang.Span{Start: key.Start(), End: key.Start()}, lang.Initialises)
-	}
-	if takesContext(value) {
-		expected = x.memberOf(of, name)
-	}
-	return x.Field(name, x.value(value, expected))
-}
-
 func (x *extractor) array(n node, expected lang.ExprID) lang.ExprID {
 	const longestTuple = 8
 	var elements []lang.ExprID
@@ -351,28 +313,5 @@ func (x *extractor) assignMember(parent lang.DefID, name node, value lang.ExprID
 	}
 	if def := x.Def(id); defined && def.Kind.IsData() && (x.untyped || def.Type == lang.Unknown) {
 		x.SetType(id, x.Union(def.Type, value))
-	}
-}
-
-// jsxElement reads a component as a call of it.
-func (x *extractor) jsxElement(n node) {
-	props := lang.Unknown
-	if tag := n.Field("name"); terms.IsCapitalised(tag.Text()) || tag.Kind() == "member_expression" {
-		component, name := x.named(tag, lang.WantCallable)
-		if props = x.Param(component, 0); name.Exists() {
-			x.Refer(x.Call(component, 0), name.Span(), lang.Calls)
-		}
-	}
-	for attribute := range n.Children() {
-		prop := lang.Unknown
-		if name := attribute.Child(0); attribute.Kind() == "jsx_attribute" {
-			prop = x.memberOf(props, name.Text())
-			x.Refer(prop, name.Span(), lang.Initialises)
-		}
-		if value := attribute.Child(1).Child(0); attribute.Kind() == "jsx_attribute" && isFunction(value) {
-			x.value(value, prop)
-		} else if attribute.FieldName() != "name" {
-			x.expr(attribute)
-		}
 	}
 }
