@@ -100,3 +100,37 @@ func TestImpactOfADiff(t *testing.T) {
 	failsWith(t, p.Run("impact", "--diff=--output=x"), 1, "names no commit")
 	failsWith(t, p.Run("impact", "--diff=main..topic"), 2, "is a range")
 }
+
+func TestImpactLeadsWithTheChangesOwnTestsAndNamesWhatItCannotSee(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, `
+-- bag.py --
+class Bag:
+    def __len__(self): return 1
+
+    def fill(self):
+        self.size = len(self)
+        self.full = True
+
+def pack(): Bag().fill()
+-- test_all.py --
+from bag import *
+def test_shipping(): pack()
+def test_billing(): pack()
+def test_len(): assert len(Bag())
+`)
+	p.Git("init", "--quiet")
+	p.Commit()
+	p.Write("bag.py", strings.Replace(p.Read("bag.py"), "return 1", "return 2", 1))
+	p.Write(".ctx-lsp/decisions/bags.md", "Bags must never be empty.\n")
+	got := p.OK("impact", "--diff")
+	clitest.Contains(t, got,
+		"Changing 1 symbol reaches at least 3 symbols",
+		"└ Bag.fill  bag.py:4  invokes\n",
+		"Tests to run first:\n  test_all.py  test_len\nOther tests that reach it:\n  test_all.py  test_shipping, test_billing\n",
+		"writes them on other lines: Bag.full.\n",
+		"This is a lower bound: the language or a library can run Bag.__len__ without naming it.\n")
+	if strings.Contains(got, "bags.md") {
+		t.Errorf("a shared decision counts as changed code:\n%s", got)
+	}
+}
