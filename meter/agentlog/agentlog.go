@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// maxBatch bounds how long an import holds the ledger's lock, and its memory.
-	minBatch, maxBatch = 2048, 24576
+	// batchRecords bounds how long an import holds the ledger's lock, and its memory.
+	batchRecords = 8192
 	// fewLogs have their bookmarks looked up one by one, which beats reading them all.
 	fewLogs = 64
 )
@@ -64,10 +64,7 @@ func Import(ctx context.Context, m *meter.Meter, options Options) (Summary, erro
 		return job.summary, err
 	}
 	if len(changed) > fewLogs {
-		job.batch.Records = make([]meter.Record, 0, maxBatch+minBatch)
-	}
-	for _, log := range changed {
-		job.unread += log.file.size
+		job.batch.Records = make([]meter.Record, 0, batchRecords+batchRecords/4)
 	}
 	readCtx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -96,8 +93,6 @@ type importer struct {
 	// Each log has a bookmark in two lists: whole in states, and in stamps without its
 	// state, which is all it takes to see that the log has not changed.
 	stamps, states string
-	// batched and unread are the sizes of the logs in the batch, and of those still to come.
-	batched, unread int64
 }
 
 // plan returns the logs that have changed, each with its bookmark.
@@ -198,7 +193,6 @@ func readInOrder(ctx context.Context, logs []reading) iter.Seq[reading] {
 }
 
 func (job *importer) take(ctx context.Context, r reading) error {
-	job.batched, job.unread = job.batched+r.file.size, job.unread-r.file.size
 	if ctx.Err() == nil || r.err == nil {
 		job.summary.Changed++
 	}
@@ -219,17 +213,10 @@ func (job *importer) take(ctx context.Context, r reading) error {
 	job.batch.Bookmarks[job.states][r.file.path] = r.mark.encode()
 	r.mark.state = nil
 	job.batch.Bookmarks[job.stamps][r.file.path] = r.mark.encode()
-	if !job.isBatchDue() {
+	if len(job.batch.Records) < batchRecords {
 		return nil
 	}
 	return job.flush(ctx)
-}
-
-// isBatchDue makes the first batches large, which costs the ledger less for each
-// record, and the last ones small, since nothing is left to read while they are saved.
-func (job *importer) isBatchDue() bool {
-	size := len(job.batch.Records)
-	return size >= maxBatch || size >= minBatch && 3*job.batched >= 2*job.unread
 }
 
 func (job *importer) flush(ctx context.Context) error {
@@ -237,7 +224,7 @@ func (job *importer) flush(ctx context.Context) error {
 		return nil
 	}
 	err := job.meter.Import(context.WithoutCancel(ctx), job.batch)
-	job.batch.Records, job.batched = job.batch.Records[:0], 0
+	job.batch.Records = job.batch.Records[:0]
 	for _, bookmarks := range job.batch.Bookmarks {
 		clear(bookmarks)
 	}
