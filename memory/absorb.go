@@ -114,3 +114,37 @@ func absorb(writer Writer, scope string, incoming []Memory) (Absorbed, error) {
 func ProjectOf(scope string) (project string, ok bool) {
 	return strings.CutPrefix(scope, projectScope(""))
 }
+
+// Adopt moves in the memories of a project's earlier identity.
+func (b *Bank) Adopt(ctx context.Context, project string) error {
+	from := projectScope(project)
+	var changes Changes
+	err := b.store.View(ctx, func(reader Reader) (err error) {
+		changes, err = reader.Changes(from, 0)
+		return err
+	})
+	if err != nil || len(changes.Put) == 0 || from == b.project {
+		return err
+	}
+	return b.store.Update(ctx, func(writer Writer) error {
+		changes, err := writer.Changes(from, 0)
+		if err != nil {
+			return err
+		}
+		for _, m := range changes.Put {
+			if err := writer.Erase(from, m.ID); err != nil {
+				return err
+			}
+		}
+		values, err := writer.Values(from, "")
+		if err != nil {
+			return err
+		}
+		for key := range values {
+			if err := writer.SetValue(from, key, nil); err != nil {
+				return err
+			}
+		}
+		return writer.Put(b.project, changes.Put...)
+	})
+}

@@ -86,8 +86,8 @@ func (m *Memory) complete() error {
 	if err := m.clean(); err != nil {
 		return err
 	}
-	if !slices.Contains([]Status{"", Active, Proposed, Superseded, Rejected}, m.Status) {
-		return invalid("unknown status %q; use active, proposed, superseded or rejected", m.Status)
+	if err := m.Status.check(); err != nil {
+		return err
 	}
 	if year := m.Time.Year(); year > 9999 {
 		return invalid("the year %d is out of range", year)

@@ -37,6 +37,14 @@ const (
 	Rejected   Status = "rejected"
 )
 
+// check accepts the empty status too, which stands for the default.
+func (s Status) check() error {
+	if !slices.Contains([]Status{"", Active, Proposed, Superseded, Rejected}, s) {
+		return invalid("unknown status %q; use active, proposed, superseded or rejected", s)
+	}
+	return nil
+}
+
 // Priority orders memories when there is no room for all.
 type Priority string
 

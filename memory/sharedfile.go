@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 	"time"
 
@@ -61,8 +60,9 @@ func parseShared(file string, content []byte, modified time.Time) (Memory, error
 		return Memory{}, errors.New("a newer ctx-lsp wrote it; upgrade to read it")
 	case strings.Contains("\n"+body, "\n<<<<<<< "):
 		return Memory{}, errors.New("it has an unresolved merge conflict")
-	case !slices.Contains([]Status{"", Active, Proposed, Superseded, Rejected}, front.Status):
-		return Memory{}, fmt.Errorf("unknown status %q; use active, proposed, superseded or rejected", front.Status)
+	}
+	if err := front.Status.check(); err != nil {
+		return Memory{}, err
 	}
 	m := Memory{
 		ID: sharedID(file), Text: body, Kind: cmp.Or(front.Kind, Decision), Status: cmp.Or(front.Status, Active), Priority: High,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 )
 
 // idleAfter is how often a note may be given to a model in vain before it ranks lower.
@@ -41,4 +42,29 @@ func idlePlaces(m Memory) int {
 		return 3
 	}
 	return 0
+}
+
+// MarkUsed notes that memories were shown to a person or a model. It is
+// bookkeeping: it never waits for another writer, and never fails.
+func (b *Bank) MarkUsed(ctx context.Context, memories ...Memory) {
+	now := b.now()
+	var ids []string
+	for _, m := range memories {
+		if now.Sub(m.LastUsed) >= time.Hour {
+			ids = append(ids, m.ID)
+		}
+	}
+	if len(ids) == 0 {
+		return
+	}
+	b.bookkeep(ctx, func(writer Writer) error {
+		current, err := b.load(writer, ids...)
+		if err != nil {
+			return err
+		}
+		for i := range current {
+			current[i].LastUsed = now
+		}
+		return b.save(writer, current...)
+	})
 }

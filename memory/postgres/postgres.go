@@ -19,8 +19,8 @@ CREATE TABLE memory_values (
 	scope bytea NOT NULL, key bytea NOT NULL, value bytea NOT NULL,
 	PRIMARY KEY (scope, key));`
 
-// Store is a memory.Store. Close it when it is no longer needed. The text of an
-// erased memory leaves the server's files only with its vacuuming and its backups.
+// Store is a memory.Store, with Close and Scopes as in package sqlite. The text of
+// an erased memory leaves the server's files only with its vacuuming and its backups.
 type Store struct{ *sqlstore.Store }
 
 // Open connects to a URL such as postgres://user@host/database, and creates or

@@ -18,7 +18,8 @@ CREATE TABLE memory_values (
 	scope TEXT NOT NULL, key TEXT NOT NULL, value BLOB NOT NULL,
 	UNIQUE (scope, key));`
 
-// Store is a memory.Store. Close it when it is no longer needed.
+// Store is a memory.Store. It also has the methods Close, for when it is no
+// longer needed, and Scopes, which lists the scopes that hold memories.
 type Store struct{ *sqlstore.Store }
 
 // Open opens the file at path, and creates it if need be.
