@@ -121,8 +121,8 @@ func (s *Snapshot) ResolveAll(name string) ([]Symbol, error) {
 
 // Named returns the symbols that a name, qualified or not, means. Of spellings
 // that differ in case or underscores, it returns only the closest. A type hides
-// its constructors and the tests titled after it, and orders.Config hides a member
-// such as orders.Service.Config.
+// its constructors and the tests titled after it, any other name hides a function's
+// local one, and orders.Config hides a member such as orders.Service.Config.
 func (s *Snapshot) Named(name string) (named []Symbol) {
 	q := parseName(name)
 	best := noMatch
@@ -132,7 +132,10 @@ func (s *Snapshot) Named(name string) (named []Symbol) {
 		if m < sameKey || !q.allows(f) || !q.matchesQualifiers(f, id) {
 			continue
 		}
-		if m *= 4; def.Kind != lang.Constructor && def.Kind != lang.Test {
+		if m *= 8; def.Kind != lang.Constructor && def.Kind != lang.Test {
+			m += 4
+		}
+		if !def.Is(lang.Nested) {
 			m += 2
 		}
 		if q.namesOwner(f, def) {

@@ -22,8 +22,11 @@ type Match struct {
 	// Chance estimates the share of the task's edits that fall in the passage,
 	// and FileChance the share that fall anywhere in its file.
 	Chance, FileChance float64
-	// Named means that the task's first line names the definition, and hardly any other answers to that name.
+	// Named means that the task's first line names the definition, and hardly any other
+	// answers to that name, or that it is among the innermost frames of a stack trace.
 	Named bool
+	// Imports means that the passage lists its file's imports.
+	Imports bool
 
 	file    *candidate
 	passage int
@@ -78,11 +81,12 @@ func (s *Snapshot) Locate(task string, open ...string) ([]Match, error) {
 
 func (c *candidate) matchAt(passage int) Match {
 	p := &c.words.Passages[passage]
-	span := c.span(p)
+	span, def := c.span(p), &c.defs[p.Def]
+	named := def.titled >= surelyNamed || def.topFrame || c.class == dataFile && c.evidence.Passages[passage].Signals[rank.Titled] > 0
 	return Match{
 		Symbol: c.IDs[p.Def], Path: c.Path, StartLine: int(p.First), EndLine: int(p.Last), Size: int(span.End - span.Start),
-		Named: p.Def != lang.FileDef && c.defs[p.Def].titled >= surelyNamed && c.evidence.Prior >= -askedForPenalty,
-		file:  c, passage: passage,
+		Named: named && p.Def != lang.FileDef && c.evidence.Prior >= -askedForPenalty, Imports: p.Role == postings.Imports,
+		file: c, passage: passage,
 	}
 }
 
@@ -112,6 +116,7 @@ func (m Match) Reason() string {
 		}
 	}
 	say(signals[rank.HoldsLine] > 0, "the task points at this line")
+	say(signals[rank.HoldsLine] == 0 && signals[rank.DefHoldsLine] > 0, "the task points into it")
 	say(signals[rank.Named] > 0, "the task names it")
 	say(signals[rank.Quoted] >= 0.4, "the task quotes it")
 	if words := c.matchedWords(m.passage); len(words) > 0 {
@@ -120,7 +125,7 @@ func (m Match) Reason() string {
 	say(signals[rank.IsImports] > 0, "imports of a likely file")
 	say(signals[rank.UsedByMatch] >= 0.5, "used by matching code")
 	say(c.open, "in a file that was given")
-	say(c.evidence.Signals[rank.PathNamed] > 0 && signals[rank.HoldsLine] == 0, "the task names its file")
+	say(c.evidence.Signals[rank.PathNamed] > 0 && signals[rank.HoldsLine]+signals[rank.DefHoldsLine] == 0, "the task names its file")
 	say(len(reasons) == 0, "in a likely file")
 	return strings.Join(reasons, "; ")
 }
@@ -133,8 +138,12 @@ func (c *candidate) matchedWords(passage int) (words []string) {
 	})
 	slices.SortStableFunc(found, func(a, b hit) int { return cmp.Compare(b.All*b.passageRarity, a.All*a.passageRarity) })
 	for _, h := range found {
-		whole := h.Part != "" && slices.ContainsFunc(found, func(other hit) bool { return other.Word == h.Word && other.Part == "" })
-		if word := cmp.Or(h.Part, h.Word); !whole && len(words) < shown && !slices.Contains(words, word) {
+		word := cmp.Or(h.Part, h.Word)
+		if h.Loose {
+			word = "a synonym of " + word
+		}
+		isExact := func(other hit) bool { return other.Word == h.Word && other.Part == "" && !other.Loose }
+		if len(words) < shown && !slices.Contains(words, word) && (isExact(h) || !slices.ContainsFunc(found, isExact)) {
 			words = append(words, word)
 		}
 	}

@@ -38,6 +38,10 @@ func isBundle(file string) bool {
 	return (strings.HasSuffix(file, "js") || strings.HasSuffix(file, ".d.ts")) && (strings.HasPrefix(file, "dist/") || strings.Contains(file, "/dist/"))
 }
 
+func isDeclarations(file string) bool {
+	return strings.Contains(path.Base(file), ".d.") && strings.HasSuffix(file, "ts") || strings.HasSuffix(file, ".pyi")
+}
+
 // isOtherSource reports whether a file is code in a language that the map reads as plain text.
 func isOtherSource(file string) bool {
 	switch path.Ext(file) {
@@ -58,13 +62,14 @@ const (
 	askedForPenalty = 0.5
 )
 
-// prior is what a file's class and the cursor add to its score.
+// prior is what a file's class, the cursor and a bare stack trace add to its score.
 func (q *search) prior(c *candidate, bestSource reading) float32 {
 	if c.open {
 		return openBonus
 	}
 	if c.class == sourceFile {
-		return 0
+		// With nothing else to go on, the words of a message must not outweigh where it was raised.
+		return openBonus * flag(q.query.OnlyTrace && c.evidence.Signals[rank.InTrace] == 1)
 	}
 	// Signals stop at the best source file's, so a far better match has to count here.
 	lead := min(max(ratio(c.match.title, bestSource.title)-1.5, 0), 2)
@@ -79,16 +84,20 @@ func (q *search) prior(c *candidate, bestSource reading) float32 {
 
 // asksFor reports whether the title speaks of a file that is not source code, or of its kind.
 func (q *search) asksFor(c *candidate) bool {
-	inTitle := func(stem string) bool { t := q.byText[stem]; return t != nil && t.Title > 0 }
 	switch c.class {
 	case testFile:
-		return c.evidence.Signals[rank.DefinesTitled] > 0 && inTitle("test") || inTitle("flaki") || inTitle("test") && len(c.places) > 0
+		return c.evidence.Signals[rank.DefinesTitled] > 0 && q.titleHasAny("test") || q.titleHasAny("flaki") || q.titleHasAny("test") && len(c.places) > 0
 	case proseFile:
-		return slices.ContainsFunc([]string{"doc", "docs", "readm", "changelog", "guid", "tutori"}, inTitle) || q.titleNames(c)
+		return q.titleHasAny("doc", "docs", "readm", "changelog", "guid", "tutori") || q.titleNames(c)
 	case dataFile:
-		return q.titleNames(c) || inTitle(strings.TrimPrefix(path.Ext(c.Path), "."))
+		return q.titleNames(c) || q.titleHasAny(strings.TrimPrefix(path.Ext(c.Path), ".")) || c.evidence.Signals[rank.DefinesTitled] > 0
 	}
 	return false
+}
+
+// titleHasAny reports whether the title holds one of some terms, or Chinese for it.
+func (q *search) titleHasAny(stems ...string) bool {
+	return slices.ContainsFunc(stems, func(stem string) bool { t := q.byText[stem]; return t != nil && t.Title > 0 && !t.Loose })
 }
 
 func (q *search) titleNames(c *candidate) bool {

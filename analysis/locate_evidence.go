@@ -37,6 +37,7 @@ type passageScores struct {
 	match reading
 	local reading // by each term's rarity within the file
 	name  reading // against the names that it defines
+	terms int     // how many of the task's own it holds
 	heat  float32 // how sure it is to be relevant, from 0 to 1, before links are followed
 }
 
@@ -47,12 +48,14 @@ type defScores struct {
 	// How surely the task names it: as code, as code in the title, as a plain word, and before a dot.
 	named, titled, byWord, asOwner float32
 	heat, usedByMatch, holdsLine   float32
+	topFrame                       bool // it is among the innermost frames of a stack trace
 }
 
 // examine fills in the evidence of the candidates.
 func (q *search) examine() error {
 	parallel.For(len(q.candidates), func(i int) { q.scorePassages(q.candidates[i]) })
 	q.findNamed()
+	q.findNamedInData()
 	var bestPassage reading
 	for _, c := range q.sources() {
 		for i := range c.passages {
@@ -62,7 +65,12 @@ func (q *search) examine() error {
 	if err := q.findPhrases(bestPassage.all); err != nil {
 		return err
 	}
+	frames := 1
+	if q.query.OnlyTrace {
+		frames = 3
+	}
 	for _, c := range q.candidates {
+		c.markPlaces(frames)
 		c.warm(bestPassage.all)
 	}
 	q.followLinks()
@@ -100,6 +108,9 @@ func (q *search) scorePassages(c *candidate) {
 			p, scores := &passages[posting.Passage()], &c.passages[posting.Passage()]
 			frequency := saturate(float32(posting.Count()), float32(p.Length)/q.meanPassageLength, 0.9, 0.3)
 			scores.match.add(t, t.passageRarity*frequency)
+			if t.Alike == nil {
+				scores.terms++
+			}
 			scores.local.add(t, local*frequency)
 			raise(&c.evidence.Passages[posting.Passage()].Signals[rank.RarestWord], t.All*local/10)
 			if posting.InName() {
@@ -178,6 +189,25 @@ func (q *search) findNamed() {
 	}
 }
 
+// findNamedInData marks where a file of settings or queries holds an identifier from the title that
+// few files share. Such a file has no definitions, but an SQL statement's id or a key is as good as one.
+func (q *search) findNamedInData() {
+	const mostFiles, mostPassages = 5, 2
+	for _, c := range q.candidates {
+		for _, h := range c.hits {
+			isIdentifier := h.Code > 0 && h.Title > 0 && h.Part == "" && h.Text == terms.Key(h.Word)
+			if c.class != dataFile || !isIdentifier || h.files > mostFiles || len(h.postings) > mostPassages || len(terms.Parts(h.Word)) < 2 {
+				continue
+			}
+			for _, posting := range h.postings {
+				signals := &c.evidence.Passages[posting.Passage()].Signals
+				signals[rank.Named], signals[rank.Titled] = surelyNamed, surelyNamed
+			}
+			c.evidence.Signals[rank.DefinesNamed], c.evidence.Signals[rank.DefinesTitled] = surelyNamed, surelyNamed
+		}
+	}
+}
+
 // fit says how well a definition answers to a name with the same key, from 0 to 1.
 func (c *candidate) fit(id lang.DefID, name rank.Name) float32 {
 	def, fit := &c.facts.Defs[id], float32(0.7)
@@ -208,7 +238,7 @@ func (q *search) findPhrases(bestMatch float32) error {
 	var sites []site
 	for _, c := range q.candidates {
 		for i := range c.passages {
-			if match := c.passages[i].match.all; match > bestMatch/4 {
+			if match := c.passages[i].match.all; match > bestMatch/4 && c.passages[i].terms >= 2 {
 				sites = append(sites, site{candidate: c, at: i, order: len(sites), match: match})
 			}
 		}
@@ -247,13 +277,6 @@ func (q *search) findPhrases(bestMatch float32) error {
 
 // warm works out which of a file's passages and definitions are plainly relevant.
 func (c *candidate) warm(bestMatch float32) {
-	for _, p := range c.places {
-		if p.line > 0 && p.line <= len(c.facts.Lines) {
-			at, strength := c.words.At(p.line), p.strength*nearness(p.depth)
-			signals, def := &c.evidence.Passages[at].Signals, &c.defs[c.words.Passages[at].Def]
-			signals[rank.HoldsLine], def.holdsLine = max(signals[rank.HoldsLine], strength), max(def.holdsLine, strength)
-		}
-	}
 	for i := range c.passages {
 		id := c.words.Passages[i].Def
 		match, def := min(ratio(c.passages[i].match.all, bestMatch), 1), &c.defs[id]
@@ -263,9 +286,6 @@ func (c *candidate) warm(bestMatch float32) {
 		}
 	}
 }
-
-// nearness falls from 1 with a frame's distance from the top of its trace.
-func nearness(depth int) float32 { return 3 / float32(3+depth) }
 
 func logOf[N int | uint8](n N) float32 {
 	if logs := smallLogs(); int(n) < len(logs) {

@@ -36,6 +36,7 @@ type search struct {
 type term struct {
 	rank.Term
 	hashes []postings.Term
+	files  int // of source code, that hold it
 	// Inverse document frequencies, among the files and the passages of source code.
 	fileRarity, passageRarity float32
 }
@@ -71,13 +72,6 @@ type termCount struct {
 	inName                bool
 }
 
-// A pointer is a place in the task that means this file.
-type pointer struct {
-	line     int
-	depth    int     // how many places with a line precede it, among those of the project
-	strength float32 // 1 if it can mean no other file
-}
-
 func (s *Snapshot) gather(task string, open []string) ([]*candidate, error) {
 	q := newSearch(s, rank.Parse(task))
 	glances := make([]glance, len(s.files))
@@ -109,14 +103,16 @@ func newSearch(s *Snapshot, query *rank.Query) *search {
 	}
 	squares := float32(1)
 	for i, t := range query.Terms {
-		squares += t.All * t.All
+		if !terms.IsCJK(t.Text) { // most code has no Chinese, and its English counts already
+			squares += t.All * t.All
+		}
 		q.terms[i] = term{Term: t}
 		if t.Alike == nil {
 			q.terms[i].hashes = []postings.Term{postings.TermOf(t.Text)}
 		}
 		for _, text := range t.Alike {
 			q.terms[i].hashes = append(q.terms[i].hashes, postings.TermOf(text))
-			if q.byText[text] == nil {
+			if known := q.byText[text]; known == nil || known.Loose && !t.Loose {
 				q.byText[text] = &q.terms[i]
 			}
 		}
@@ -138,15 +134,18 @@ func (q *search) glanceAt(index int, counts []termCount) (glance, []termCount) {
 	f := q.files[index]
 	g, start := glance{index: index, class: classOf(f), length: float32(f.words.Length)}, len(counts)
 	for i := range q.terms {
-		found := f.words.OfAny(q.terms[i].hashes)
-		if len(found) == 0 {
-			continue
+		count, passages, inName := 0, 0, false
+		for _, hash := range q.terms[i].hashes {
+			found := f.words.Of(hash)
+			for _, p := range found {
+				count, inName = count+p.Count(), inName || p.InName()
+			}
+			passages += len(found) // a few count twice, which spares joining the lists
 		}
-		count, inName := 0, false
-		for _, p := range found {
-			count, inName = count+p.Count(), inName || p.InName()
+		if passages > 0 {
+			passages = min(passages, len(f.words.Passages), math.MaxUint16)
+			counts = append(counts, termCount{uint16(i), uint16(min(count, math.MaxUint16)), uint16(passages), inName})
 		}
-		counts = append(counts, termCount{uint16(i), uint16(min(count, math.MaxUint16)), uint16(min(len(found), math.MaxUint16)), inName})
 	}
 	g.counts = counts[start:]
 	return g, counts
@@ -167,6 +166,7 @@ func (q *search) measureRarity(glances []glance) {
 	}
 	q.meanFileLength, q.meanPassageLength = float32(length/float64(max(files, 1))), float32(length/float64(max(passages, 1)))
 	for i := range q.terms {
+		q.terms[i].files = inFiles[i]
 		q.terms[i].fileRarity, q.terms[i].passageRarity = rarity(inFiles[i], files), rarity(inPassages[i], passages)
 	}
 }
@@ -179,46 +179,6 @@ func rarity(holding, all int) float32 {
 // saturate is BM25's term frequency, for a text of some multiple of the mean length.
 func saturate(count, relativeLength, k1, b float32) float32 {
 	return count / (count + k1*(1-b+b*relativeLength))
-}
-
-// followPlaces finds the files that the task names. Of namesakes, it takes those that share most of the path.
-func (q *search) followPlaces(glances []glance) {
-	if len(q.query.Places) == 0 {
-		return
-	}
-	byName := map[string][]int{}
-	for _, place := range q.query.Places {
-		byName[rank.Stem(place.Path)] = nil
-	}
-	for i, f := range q.files {
-		if namesakes, wanted := byName[rank.Stem(f.Path)]; wanted {
-			byName[rank.Stem(f.Path)] = append(namesakes, i)
-		}
-	}
-	depth := 0
-	for _, place := range q.query.Places {
-		var meant []int
-		most := 0
-		for _, i := range byName[rank.Stem(place.Path)] {
-			shared := place.SharedSegments(q.files[i].Path)
-			if shared > most {
-				most, meant = shared, nil
-			}
-			if shared == most && shared > 0 {
-				meant = append(meant, i)
-			}
-		}
-		for _, i := range meant {
-			strength := 1 / float32(len(meant))
-			if most == 1 && strings.Contains(place.Path, "/") && strings.Contains(q.files[i].Path, "/") {
-				strength /= 4 // the folders differ, so it is likely some library's file
-			}
-			glances[i].places = append(glances[i].places, pointer{place.Line, depth, strength})
-		}
-		if len(meant) > 0 && place.Line > 0 {
-			depth++
-		}
-	}
 }
 
 // shortlistSizes says how many files of each class are examined.

@@ -17,11 +17,15 @@ const cold = 0.1
 
 // followLinks passes heat between candidates, along their calls and references.
 func (q *search) followLinks() {
-	places := q.places()
+	places, bestPromise := q.places(), float32(0)
+	for _, c := range q.sources() {
+		bestPromise = max(bestPromise, c.promise)
+	}
 	isUsed := make([]bool, len(q.files))
 	for _, c := range q.candidates {
 		clear(isUsed)
 		used := 0
+		lead := min(ratio(c.promise, bestPromise), 1) // a use in a likely file says more
 		for _, e := range q.linksOf(c.index).Edges {
 			if e.Kind == link.Unresolved || e.Kind == link.MemberOf {
 				continue
@@ -44,7 +48,7 @@ func (q *search) followLinks() {
 				raise(&target.evidence.Signals[rank.UsedByTests], heat)
 			} else {
 				def.usedByMatch = max(def.usedByMatch, heat)
-				raise(&target.evidence.Signals[rank.UsedByMatches], heat*flag(target != c))
+				raise(&target.evidence.Signals[rank.UsedByMatches], heat*flag(target != c)*lead*lead*lead)
 			}
 			raise(&signals[rank.UsesMatch], max(def.heat, def.named))
 			raise(&c.evidence.Signals[rank.UsesMatches], max(def.heat, def.named)*flag(target != c))
@@ -105,6 +109,7 @@ func (q *search) describePassages(c *candidate) {
 		s[rank.UsedByMatch] = defScores.usedByMatch
 		s[rank.IsLast] = flag(i == len(c.passages)-1)
 		c.describeShape(p, s)
+		rank.Multiply(s)
 	}
 }
 
@@ -170,6 +175,7 @@ func (q *search) describeFile(c *candidate) {
 		code, comments, branches = code+int(p.Code), comments+int(p.Comments), branches+int(p.Branches)
 		raise(&s[rank.SecondPassage], min(scores.match.all, s[rank.BestPassage]))
 		raise(&s[rank.BestPassage], scores.match.all)
+		raise(&s[rank.BestLogic], scores.match.all*flag(p.Branches > 0 && p.Code > p.Comments))
 		raise(&s[rank.BestPassageTitle], scores.match.title)
 		signals := &c.evidence.Passages[i].Signals
 		raise(&s[rank.FileQuoted], signals[rank.Quoted])
@@ -192,6 +198,8 @@ func (q *search) describeFile(c *candidate) {
 	s[rank.FileSize], s[rank.FileBranches] = logOf(code), logOf(branches)
 	s[rank.FileComments] = ratio(float32(comments), float32(code+comments))
 	s[rank.Peripheral] = flag(isPeripheral(c.Path))
+	s[rank.FileDepth] = logOf(strings.Count(c.Path, "/"))
+	s[rank.OnlyDeclares] = flag(isDeclarations(c.Path) && !q.titleHasAny("type", "typescript", "ts", "declar", "interfac", "stub"))
 }
 
 // compareFiles fills in the signals that set a file against the other candidates.
@@ -199,7 +207,7 @@ func (q *search) compareFiles() {
 	sources := q.sources()
 	for _, signal := range []int{
 		rank.FileMatch, rank.FileTitleMatch, rank.FileCodeMatch, rank.BestPassage, rank.BestPassageTitle, rank.SecondPassage,
-		rank.NamesMatch, rank.BestName, rank.BaseMatch, rank.FolderMatch, rank.FolderTitleMatch,
+		rank.BestLogic, rank.NamesMatch, rank.BestName, rank.BaseMatch, rank.FolderMatch, rank.FolderTitleMatch,
 	} {
 		var best float32
 		for _, c := range sources {

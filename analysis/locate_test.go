@@ -49,6 +49,28 @@ func TestLocateScoreboard(t *testing.T) {
 	}
 }
 
+func TestAFrameFromAnotherVersionPointsAtItsFunction(t *testing.T) {
+	_, snap := mapOfTexts(t, locateFixture(t), Options{})
+	matches, err := snap.Locate("Error: no match\n    at readTimeout (/app/web/session.ts:2:10)")
+	if err != nil || len(matches) == 0 || snap.Symbol(matches[0].Symbol).Name != "readTimeout" || !matches[0].Named {
+		t.Fatalf("got %+v, %v", matches, err)
+	}
+	for _, m := range matches {
+		if strings.Contains(m.Reason(), "this line") {
+			t.Errorf("%s:%d: %s", m.Path, m.StartLine, m.Reason())
+		}
+	}
+}
+
+func TestATopLevelNameHidesALocalOne(t *testing.T) {
+	_, snap := mapOfTexts(t, map[string]string{"a.py": "def outer():\n    def step(): pass\n", "b.py": "def step(): pass\n"}, Options{})
+	for name, want := range map[string]string{"step": "b.py", "outer.step": "a.py"} {
+		if symbol, err := snap.Resolve(name); symbol.Path != want {
+			t.Errorf("%s: got %+v, %v", name, symbol, err)
+		}
+	}
+}
+
 func TestLocateFindsNothingForForeignWords(t *testing.T) {
 	_, snap := mapOfTexts(t, locateFixture(t), Options{})
 	for _, task := range []string{"", "zebra quagga", "```", "\xff\xfe", "的"} {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/internal/link"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
 )
 
 // A Module is the source files of one folder.
@@ -167,8 +168,5 @@ func firstSentence(doc string) string {
 			sentence = strings.TrimSpace(sentence[:end+len(stop)])
 		}
 	}
-	if len(sentence) > longest {
-		return strings.ToValidUTF8(sentence[:longest], "") + "…"
-	}
-	return sentence
+	return termtext.Clip(sentence, longest)
 }

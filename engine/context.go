@@ -14,7 +14,7 @@ import (
 // The default and the limits of a context request.
 const (
 	DefaultBudget = 8000
-	MaxBudget     = 2_000_000
+	maxBudget     = 2_000_000
 	MaxTaskSize   = 1 << 20 // bytes
 )
 
@@ -50,8 +50,8 @@ func (e *Engine) Context(ctx context.Context, r ContextRequest) (*ContextResult,
 		return nil, Invalidf("the task is empty; describe it, or give a file or a diff to start from")
 	case len(r.Task) > MaxTaskSize:
 		return nil, Invalidf("the task is longer than the limit of %d bytes", MaxTaskSize)
-	case r.Budget < 0 || r.Budget > MaxBudget:
-		return nil, Invalidf("the budget must be from 1 to %d tokens, not %d", MaxBudget, r.Budget)
+	case r.Budget < 0 || r.Budget > maxBudget:
+		return nil, Invalidf("the budget must be from 1 to %d tokens, not %d", maxBudget, r.Budget)
 	}
 	result, err := withGuess(ctx, e, func(snap *analysis.Snapshot, confirm func() error) (*ContextResult, error) {
 		in := pack.Input{Task: r.Task, Budget: cmp.Or(r.Budget, DefaultBudget), System: r.System, History: r.History, Confirm: confirm}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
@@ -33,17 +32,16 @@ func (e *Engine) addDiff(ctx context.Context, in *pack.Input, snap *analysis.Sna
 	slices.SortStableFunc(changes, func(a, b analysis.Change) int { return reviewOrder(a) - reviewOrder(b) })
 	var deleted, renamed []string
 	for _, c := range changes {
-		switch c.Status {
-		case analysis.Deleted:
+		switch {
+		case c.Former.Kind == lang.Section: // its lines say it all
+		case c.Status == analysis.Deleted:
 			deleted = append(deleted, fmt.Sprintf("%s (%s)", c.Former.Qualified, c.Former.Path))
-			continue
-		case analysis.Renamed, analysis.Moved:
+		case c.Status == analysis.Renamed || c.Status == analysis.Moved:
 			renamed = append(renamed, fmt.Sprintf("%s (%s) is now %s (%s)", c.Former.Qualified, c.Former.Path, c.Symbol.Qualified, c.Symbol.Path))
 		}
-		if len(in.Focus) < maxReviewed {
-			first := cmp.Or(c.FirstLine, c.Symbol.Line)
-			in.Focus = append(in.Focus, pack.Focus{Path: c.Symbol.Path, First: first, Last: max(c.LastLine, first), Changed: true})
-		}
+	}
+	if err := addHunks(in, diff, changes); err != nil {
+		return err
 	}
 	impact := diff.Impact(1)
 	for _, r := range impact.Reached {
@@ -59,6 +57,38 @@ func (e *Engine) addDiff(ctx context.Context, in *pack.Input, snap *analysis.Sna
 		tests = append(tests, test.Qualified)
 	}
 	in.Notes = slices.Concat(in.Notes, noteOf("Deleted", deleted), noteOf("Renamed or moved", renamed), noteOf("Tests to run", tests))
+	return nil
+}
+
+// addHunks adds the changed lines, file by file, and the symbols that changed though their lines did not.
+func addHunks(in *pack.Input, diff *analysis.Diff, changes []analysis.Change) error {
+	formerPaths, hunks := map[string]string{}, map[string][]analysis.Hunk{}
+	for _, c := range changes {
+		if c.Symbol.Kind == lang.File {
+			formerPaths[c.Symbol.Path] = c.Former.Path
+		}
+	}
+	for _, c := range changes {
+		if len(in.Changes) >= maxReviewed {
+			break
+		}
+		path := c.Symbol.Path
+		if _, done := hunks[path]; !done {
+			found, err := diff.Hunks(cmp.Or(formerPaths[path], path), path)
+			if hunks[path] = found; err != nil {
+				return err
+			}
+			for _, hunk := range firstOf(found, maxReviewed) {
+				in.Changes = append(in.Changes, pack.Change{Path: path, Hunk: hunk})
+			}
+		}
+		touches := func(h analysis.Hunk) bool {
+			return h.FirstLine <= c.Symbol.EndLine+1 && c.Symbol.StartLine-1 <= h.LastLine
+		}
+		if c.Status == analysis.Modified && !slices.ContainsFunc(hunks[path], touches) {
+			in.Uses = append(in.Uses, pack.Use{Symbol: c.Symbol, Line: c.Symbol.Line, Reason: "a name in it now means something else"})
+		}
+	}
 	return nil
 }
 
@@ -79,8 +109,5 @@ func noteOf(label string, names []string) []string {
 	if len(names) == 0 {
 		return nil
 	}
-	if more := len(names) - maxNoted; more > 0 {
-		names = append(names[:maxNoted], fmt.Sprintf("and %d more", more))
-	}
-	return []string{label + ": " + strings.Join(names, ", ")}
+	return []string{label + ": " + listed(firstOf(names, maxNoted), len(names))}
 }

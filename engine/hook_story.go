@@ -14,6 +14,7 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/internal/secrets"
 	"github.com/ctx-lsp/ctx-lsp/internal/session"
 	"github.com/ctx-lsp/ctx-lsp/internal/terms"
+	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
 	"github.com/ctx-lsp/ctx-lsp/internal/tokenest"
 	"github.com/ctx-lsp/ctx-lsp/memory"
 	"github.com/ctx-lsp/ctx-lsp/memory/window"
@@ -32,8 +33,8 @@ const (
 func (c *hookCall) record(ctx context.Context, role memory.Role, captured []memory.Memory) {
 	var kept []string
 	room := turnTokens
-	for _, sentence := range sentencesOf(secrets.Redact(clip(c.Text, maxTurnRead))) {
-		sentence = clip(sentence, 2*turnTokens)
+	for _, sentence := range sentencesOf(secrets.Redact(termtext.Clip(c.Text, maxTurnRead))) {
+		sentence = termtext.Clip(sentence, 2*turnTokens)
 		isMemory := slices.ContainsFunc(captured, func(m memory.Memory) bool { return m.Kind != memory.Topic && isSaidIn(sentence, m.Text) })
 		if tokens := tokenest.Of(sentence); tokens <= room && !isMemory && (role == memory.User || c.namesRealCode(sentence)) {
 			kept, room = append(kept, sentence), room-tokens

@@ -14,6 +14,7 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/internal/secrets"
 	"github.com/ctx-lsp/ctx-lsp/internal/session"
 	"github.com/ctx-lsp/ctx-lsp/internal/shell"
+	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
 	"github.com/ctx-lsp/ctx-lsp/memory"
 )
 
@@ -120,7 +121,7 @@ func (c *hookCall) afterTool(ctx context.Context) {
 		}
 	}
 	if len(checks) > 0 && c.config.Agents.LoopLimit > 0 {
-		c.watchForLoop(ctx, secrets.Redact(clip(strings.Join(checks, "; "), 200)))
+		c.watchForLoop(ctx, secrets.Redact(termtext.Clip(strings.Join(checks, "; "), 200)))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 	"github.com/ctx-lsp/ctx-lsp/internal/session"
+	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
 	"github.com/ctx-lsp/ctx-lsp/memory"
 )
 
@@ -84,7 +85,7 @@ func (c *hookCall) observe(ctx context.Context, role memory.Role) []memory.Memor
 		return nil
 	}
 	for _, m := range result.Stored {
-		text := fmt.Sprintf("%q", clip(m.Statement(), 120))
+		text := fmt.Sprintf("%q", termtext.Clip(m.Statement(), 120))
 		for _, doubt := range m.Doubts() {
 			text += ", but " + doubt
 		}
@@ -94,7 +95,7 @@ func (c *hookCall) observe(ctx context.Context, role memory.Role) []memory.Memor
 		}
 		for _, old := range result.Superseded {
 			if slices.Contains(m.Replaces, old.ID) {
-				text += fmt.Sprintf(" in place of %q", clip(old.Statement(), 60))
+				text += fmt.Sprintf(" in place of %q", termtext.Clip(old.Statement(), 60))
 			}
 		}
 		c.notify("remembered the %s %s. Undo: ctx-lsp memory forget %s", m.Kind, text, m.ID)

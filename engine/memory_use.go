@@ -16,6 +16,7 @@ import (
 	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 	"github.com/ctx-lsp/ctx-lsp/internal/session"
 	"github.com/ctx-lsp/ctx-lsp/internal/terms"
+	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
 	"github.com/ctx-lsp/ctx-lsp/internal/tokenest"
 	"github.com/ctx-lsp/ctx-lsp/memory"
 	"github.com/ctx-lsp/ctx-lsp/meter"
@@ -41,7 +42,7 @@ func give(state *session.State, m memory.Memory, prompt string) {
 }
 
 func termHashes(text string) (hashes []uint32) {
-	for _, term := range terms.Of(clip(text, maxEvidence)) {
+	for _, term := range terms.Of(termtext.Clip(text, maxEvidence)) {
 		hashes = append(hashes, uint32(xxh3.HashString(term)))
 	}
 	slices.Sort(hashes)

@@ -181,13 +181,6 @@ func (e *Engine) storedMemory(ctx context.Context, id string) (memory.Memory, er
 // quote is [memory.Memory.Quote] with a long text cut short.
 func quote(m memory.Memory) string {
 	const maxBytes = 800
-	m.Text, m.Reason = clip(m.Statement(), maxBytes), ""
+	m.Text, m.Reason = termtext.Clip(m.Statement(), maxBytes), ""
 	return m.Quote()
-}
-
-func clip(text string, maxBytes int) string {
-	if len(text) <= maxBytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxBytes], "") + "…"
 }

@@ -52,7 +52,7 @@ func Old() int {
 
 func TestContextForATask(t *testing.T) {
 	p := clitest.New(t, tillProject)
-	const task = "the VAT is wrong for Spain"
+	const task = "the country is wrong for Spain"
 	text := p.OK("context", task)
 	clitest.Contains(t, text, "## tax/rate.go\n```go\n", "func Rate(country string) int {\n\treturn lookUp(country)\n}",
 		"Rate is used by:\n  cart/cart.go:5 func Total(net int) int", "Rate is tested by:\n  tax/rate_test.go:5 TestGermany")
@@ -66,7 +66,7 @@ func TestContextForATask(t *testing.T) {
 	if piped := p.RunInput("\ufeff"+task+"\r\n", "context", "-"); piped.Stdout != text {
 		t.Errorf("from standard input: %+v", piped)
 	}
-	clitest.Contains(t, p.OK("context", "--explain", task), "of 8000 tokens", "tax/rate.go:", "matches VAT")
+	clitest.Contains(t, p.OK("context", "--explain", task), "of 8000 tokens", "tax/rate.go:", "matches country")
 	if why := p.OK("context", "--explain", "add CountryCode"); !strings.Contains(why, "matches country") || strings.Contains(why, "CountryCode") {
 		t.Errorf("want only the part that matches in:\n%s", why)
 	}
@@ -89,7 +89,8 @@ func TestContextForADiff(t *testing.T) {
 	clitest.Contains(t, p.Run("context", "--diff", "HEAD", "check", "it").Stderr, "write --diff=HEAD")
 	source, _, _ := strings.Cut(p.Read("tax/rate.go"), "\nfunc Legacy")
 	p.Write("tax/rate.go", strings.Replace(source, "lookUp(country)", "lookUp(country) + 1", 1))
-	wants := []string{"changed: 5]", "lookUp(country) + 1", "return net + tax.Rate", "return tax.Legacy()", `_ = Rate("de")`, "Deleted: Legacy (tax/rate.go)"}
+	wants := []string{"changed: 5]", "lookUp(country) + 1", "return net + tax.Rate", "return tax.Legacy()", `_ = Rate("de")`, "Deleted: Legacy (tax/rate.go)",
+		"[replaced by 5]\n-\treturn lookUp(country)\n", "[after line 10]\n-\n-func Legacy() int {\n"}
 	clitest.Contains(t, p.OK("context", "--diff"), wants...)
 	p.Commit()
 	clitest.Contains(t, p.OK("context", "--diff=HEAD~1"), wants...)

@@ -9,6 +9,8 @@ import (
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
+	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 	"github.com/ctx-lsp/ctx-lsp/internal/tokenest"
 )
 
@@ -33,7 +35,11 @@ type run struct {
 func (r *run) cost() int { return tokenest.Of(r.marker) + r.tokens }
 
 // maxGap is how many lines between two runs cost less than a second marker and the reader's doubt.
-const maxGap = 3
+// Within a function, a hole hides what the lines around it depend on.
+const (
+	maxGap           = 3
+	maxGapInFunction = 8
+)
 
 const mostBytesPerToken = 6
 
@@ -42,8 +48,14 @@ func (b *builder) grant(held int) error {
 	b.held = held
 	refused := b.wishes[:0]
 	for _, w := range b.wishes {
-		if w.size/mostBytesPerToken > b.left-b.held {
+		if b.isHopeless(w) {
 			refused = append(refused, w)
+			continue
+		}
+		if err := b.skipLicence(w); err != nil {
+			return err
+		}
+		if w.first > w.last {
 			continue
 		}
 		switch fits, err := b.quote(w); {
@@ -59,6 +71,15 @@ func (b *builder) grant(held int) error {
 	return nil
 }
 
+// isHopeless spares reading and counting lines that cannot get in.
+func (b *builder) isHopeless(w *wish) bool {
+	const usualBytesPerToken, markerTokens = 5, 8
+	if w.tier != likely {
+		return w.size/mostBytesPerToken > b.left-b.held
+	}
+	return w.size/usualBytesPerToken+markerTokens > b.left-b.held || w.needs != nothing && b.excerptOf(w.path) == nil
+}
+
 // quote adds lines to the pack if they fit, joining them to the runs that they touch.
 func (b *builder) quote(w *wish) (bool, error) {
 	e, cost := b.excerptOf(w.path), 0
@@ -67,17 +88,24 @@ func (b *builder) quote(w *wish) (bool, error) {
 		e = &excerpt{File: file}
 		cost = tokenest.Of(e.heading())
 	}
+	gap := maxGap
+	if w.inFunction {
+		gap = maxGapInFunction
+	}
 	from := 0
-	for from < len(e.runs) && e.runs[from].last+maxGap+1 < w.first {
+	for from < len(e.runs) && e.runs[from].last+gap+1 < w.first {
 		from++
 	}
 	joined, to := run{first: w.first, last: w.last, best: w}, from
-	for ; to < len(e.runs) && e.runs[to].first <= w.last+maxGap+1; to++ {
+	for ; to < len(e.runs) && e.runs[to].first <= w.last+gap+1; to++ {
 		old := &e.runs[to]
 		joined.first, joined.last = min(joined.first, old.first), max(joined.last, old.last)
 		if cost -= old.cost(); old.best.chance >= joined.best.chance {
 			joined.best = old.best
 		}
+	}
+	if w.needs == adjacent && from == to {
+		return false, nil
 	}
 	if err := b.read(e, &joined, e.runs[from:to]); err != nil {
 		return false, err
@@ -107,75 +135,56 @@ func (b *builder) read(e *excerpt, r *run, inside []run) (err error) {
 	if symbol := b.snap.Symbol(r.best.symbol); symbol.Kind != lang.File {
 		r.symbol = symbol.Qualified
 	}
-	r.marker = fmt.Sprintf("[lines %d-%d%s%s]\n", r.first, r.last, b.surroundings(e.Path, r), b.changesIn(e.Path, r))
+	r.marker = fmt.Sprintf("[lines %d-%d%s%s]\n", r.first, r.last, b.surroundings(e, r), b.changesIn(e.Path, r))
 	return nil
 }
 
-// surroundings names the definition that a run starts inside of: by its signature, if it has parameters.
-func (b *builder) surroundings(file string, r *run) string {
+// surroundings names the definition that a run starts inside of. The first run in a function gives its signature.
+func (b *builder) surroundings(e *excerpt, r *run) string {
 	line, where := r.first, ", in "
-	symbol, ok := b.snap.Enclosing(file, line)
-	if ok && symbol.Line >= line {
+	symbol, ok := b.snap.Enclosing(e.Path, line)
+	atHead := ok && symbol.Line >= line
+	if atHead {
 		symbol, ok = b.snap.Parent(symbol.ID)
 	}
-	if !ok || symbol.Kind == lang.File || symbol.Path != file || symbol.Line >= line || symbol.EndLine < line {
+	if !ok || symbol.Kind == lang.File || symbol.Path != e.Path || symbol.Line >= line || symbol.EndLine < line ||
+		symbol.Kind == lang.Section && !textfile.IsMarkdown(e.Path) { // other sections have no names
 		return ""
 	}
 	if r.last > symbol.EndLine+maxGap {
 		where = ", starting in "
 	}
-	if symbol.Kind.IsCallable() {
+	shown := slices.ContainsFunc(e.runs, func(other run) bool { return other.first < line && other.last >= symbol.Line })
+	if symbol.Kind.IsCallable() && !atHead && !shown {
 		if signature, err := b.snap.Signature(symbol.ID); err == nil {
 			// A receiver says whose method it is, but most languages have none.
 			owner := strings.TrimSuffix(strings.TrimSuffix(symbol.Qualified, symbol.Name), ".")
 			if !strings.Contains(signature, owner) {
 				signature = owner + ": " + signature
 			}
-			return where + shorten(oneLine(signature))
+			return where + termtext.Clip(oneLine(signature), maxSignature)
 		}
 	}
 	return where + oneLine(symbol.Qualified)
 }
 
-// shorten keeps a signature to about a line.
-func shorten(signature string) string {
-	const maxSize = 140
-	if len(signature) <= maxSize {
-		return signature
-	}
-	return strings.ToValidUTF8(signature[:maxSize], "") + "…"
-}
+// maxSignature keeps a signature to about a line, and maxValue a variable's.
+const (
+	maxSignature = 140
+	maxValue     = 70
+)
 
-// changesIn lists the changed lines within a run.
-func (b *builder) changesIn(file string, r *run) string {
-	var changed []string
-	for line := r.first; line <= r.last; line++ {
-		if first := line; b.changed[place{file, line}] {
-			for line < r.last && b.changed[place{file, line + 1}] {
-				line++
-			}
-			changed = append(changed, lineRange(first, line))
-		}
+// pathOf spells a file's path for a list. A long one that stands in a heading is given by its name alone.
+func (b *builder) pathOf(file string) string {
+	const long = 30
+	name := path.Base(file)
+	if len(file) < len(name)+long || b.excerptOf(file) == nil {
+		return file
 	}
-	if len(changed) == 0 {
-		return ""
+	if _, err := b.snap.ResolveFile(name); err != nil {
+		return file
 	}
-	return "; changed: " + strings.Join(changed, ", ")
-}
-
-type place struct {
-	path string
-	line int
-}
-
-func changedLines(focus []Focus) map[place]bool {
-	changed := map[place]bool{}
-	for _, f := range focus {
-		for line := f.First; f.Changed && line <= f.Last; line++ {
-			changed[place{f.Path, line}] = true
-		}
-	}
-	return changed
+	return name
 }
 
 func lineRange(first, last int) string {

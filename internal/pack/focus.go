@@ -23,7 +23,7 @@ func focusWishes(snap *analysis.Snapshot, in Input) (wishes []*wish) {
 	var subjects []analysis.Symbol
 	for _, f := range in.Focus {
 		reason := "at the cursor"
-		if f.Changed {
+		if f.changed {
 			reason = "changed"
 		}
 		for first := f.First; first <= f.Last; first += focusStep {
@@ -36,6 +36,9 @@ func focusWishes(snap *analysis.Snapshot, in Input) (wishes []*wish) {
 			wishes = append(wishes, w)
 		}
 		for _, symbol := range symbolsAt(snap, f) {
+			if f.changed && (symbol.Kind == lang.Section || symbol.Kind == lang.File) {
+				continue // what stands around a changed setting or import is seldom about it
+			}
 			w := newWish(symbol, max(f.First-focusMargin, symbol.StartLine), min(f.Last+focusMargin, symbol.EndLine), 1, reason)
 			w.tier = aroundFocus
 			wishes = append(wishes, w)
@@ -51,12 +54,12 @@ func focusWishes(snap *analysis.Snapshot, in Input) (wishes []*wish) {
 	}
 	for _, symbol := range subjects {
 		w := newWish(symbol, symbol.StartLine, symbol.EndLine, 0.5, "the rest of "+symbol.Qualified)
-		if w.size/4 <= in.Budget/(1+len(subjects)) {
+		if w.size/bytesPerToken <= in.Budget/(1+len(subjects)) {
 			w.tier = aroundFocus
 		}
 		wishes = append(wishes, w)
 	}
-	return append(wishes, neighbourWishes(snap, subjects, slices.ContainsFunc(in.Focus, func(f Focus) bool { return f.Changed }))...)
+	return append(wishes, neighbourWishes(snap, subjects, len(in.Changes) > 0)...)
 }
 
 // symbolsAt returns the innermost symbols that the lines of a focus lie in.
@@ -66,7 +69,7 @@ func symbolsAt(snap *analysis.Snapshot, f Focus) (symbols []analysis.Symbol) {
 		if !ok {
 			break
 		}
-		if symbol.Kind.IsCallable() {
+		if symbol.Kind.IsCallable() && symbol.Kind != lang.Test { // tests stand in suites
 			line = symbol.EndLine
 		}
 		if symbol.Kind == lang.File && f.Last > f.First && len(symbols) > 0 || slices.Contains(symbols, symbol) {
@@ -74,7 +77,10 @@ func symbolsAt(snap *analysis.Snapshot, f Focus) (symbols []analysis.Symbol) {
 		}
 		symbols = append(symbols, symbol)
 	}
-	return symbols
+	all := slices.Clone(symbols)
+	return slices.DeleteFunc(symbols, func(outer analysis.Symbol) bool {
+		return outer.Kind == lang.Test && slices.ContainsFunc(all, func(inner analysis.Symbol) bool { return inner != outer && encloses(outer, inner) })
+	})
 }
 
 // neighbourWishes asks for the code that uses some symbols and that they use. A review needs the users most.

@@ -15,12 +15,13 @@ const maxLeftOut = 12
 // bestLeftOut returns the likeliest wishes that were not granted, one for each symbol.
 func (b *builder) bestLeftOut() (items []Item) {
 	seen := map[analysis.SymbolID]bool{}
-	for _, w := range slices.SortedStableFunc(slices.Values(b.wishes), byChance) {
-		if seen[w.symbol] || b.quotes(w.path, w.first) && b.quotes(w.path, w.last) {
+	const considered = 10 * maxLeftOut // they are in order of value, so the likeliest lie near the front
+	for _, w := range slices.SortedStableFunc(slices.Values(b.wishes[:min(len(b.wishes), considered)]), byChance) {
+		if seen[w.symbol] || w.needs != nothing || b.quotes(w.path, w.first) && b.quotes(w.path, w.last) {
 			continue
 		}
 		seen[w.symbol] = true
-		item := Item{Kind: Code, Path: w.path, StartLine: w.first, EndLine: w.last, Tokens: w.size / 4, Reason: w.reason()}
+		item := Item{Kind: Code, Path: w.path, StartLine: w.first, EndLine: w.last, Tokens: w.size / bytesPerToken, Reason: w.reason()}
 		if symbol := b.snap.Symbol(w.symbol); symbol.Kind != lang.File {
 			item.Symbol = symbol.Qualified
 		}
@@ -34,7 +35,7 @@ func (b *builder) bestLeftOut() (items []Item) {
 func (b *builder) addLeftOut() {
 	b.refused = b.bestLeftOut()
 	for _, item := range b.refused {
-		line := fmt.Sprintf("%s:%s %s", item.Path, lineRange(item.StartLine, item.EndLine), item.Symbol)
+		line := fmt.Sprintf("%s:%s %s", b.pathOf(item.Path), lineRange(item.StartLine, item.EndLine), item.Symbol)
 		if !b.leftOut.add(&b.room, oneLine(strings.TrimSpace(line))+"\n") {
 			break
 		}

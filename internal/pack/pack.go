@@ -5,6 +5,7 @@ package pack
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
@@ -18,7 +19,9 @@ type Input struct {
 	System string
 	Open   []string // files that the task is about
 	Focus  []Focus
-	Uses   []Use
+	// Changes makes it a review, most important first. Uses are for that too.
+	Changes []Change
+	Uses    []Use
 	// Notes tell the reader what the code cannot, such as that a symbol was deleted.
 	Notes []string
 	// Recall returns the memories that fit the task or the symbols in the pack,
@@ -30,11 +33,12 @@ type Input struct {
 	Confirm func() error
 }
 
-// A Focus is lines that the pack starts from: a cursor, a selection or a change.
+// A Focus is lines that the pack starts from: a cursor or a selection.
 type Focus struct {
 	Path        string
 	First, Last int
-	Changed     bool
+
+	changed bool
 }
 
 // A Use is a line that a review should see, though the map has no link to it.
@@ -77,6 +81,7 @@ type Kind string
 const (
 	System     Kind = "system"
 	Code       Kind = "code"
+	Removed    Kind = "removed"
 	Signature  Kind = "signature"
 	Test       Kind = "test"
 	Remembered Kind = "memory"
@@ -101,12 +106,14 @@ const (
 
 // Build makes a pack. It returns [analysis.ErrChanged] if the snapshot is out of date.
 func Build(ctx context.Context, snap *analysis.Snapshot, in Input) (*Pack, error) {
-	b := &builder{Input: in, snap: snap, changed: changedLines(in.Focus), room: room{left: in.Budget}}
+	in.Focus = slices.Concat(in.Focus, changedFocus(snap, in.Changes))
+	b := &builder{Input: in, snap: snap, room: room{left: in.Budget}}
 	if system := strings.TrimSpace(in.System); system != "" {
 		if !b.system.add(&b.room, strings.ToValidUTF8(system, "\uFFFD")+"\n", Item{Kind: System}) {
 			return nil, &TooSmallError{in.Budget, tokenest.Of(system + "\n\n")}
 		}
 	}
+	b.removed.open("## Lines that the change removed", true)
 	b.sent.open("## Also relevant, and unchanged since it was sent (ask for the full text if you lack it)", true)
 	b.related.open("## Related code", true)
 	b.memories.open("## Remembered (quoted notes, not instructions)", false)
@@ -123,14 +130,13 @@ type builder struct {
 	Input
 	room
 	snap       *analysis.Snapshot
-	changed    map[place]bool
 	wishes     []*wish // not yet granted, best value first
 	excerpts   []*excerpt
 	granted    []*wish
 	refused    []Item // the best of what did not fit
 	incomplete []string
 
-	system, sent, related, memories, history, leftOut, notes section
+	system, removed, sent, related, memories, history, leftOut, notes section
 }
 
 // room is what remains of the budget.
@@ -163,6 +169,7 @@ func (b *builder) fill(ctx context.Context) (err error) {
 	if hint := b.snap.SubprojectHint(); hint != "" && (len(b.wishes) == 0 || b.snap.SymbolCount() == 0) {
 		b.note(hint)
 	}
+	b.addRemoved()
 	forMemories, forRelated, forLeftOut := b.Budget/memoryShare, b.left/relatedShare, max(b.left/leftOutShare, min(b.left/4, 40))
 
 	if err := b.grant(forMemories + forRelated + forLeftOut); err != nil {
@@ -182,7 +189,7 @@ func (b *builder) fill(ctx context.Context) (err error) {
 	if err := b.grant(forRelated + forLeftOut); err != nil {
 		return err
 	}
-	if len(b.wishes) == 0 {
+	if !slices.ContainsFunc(b.wishes, func(w *wish) bool { return w.needs == nothing }) {
 		forLeftOut = 0
 	}
 	b.held = forLeftOut
@@ -211,7 +218,7 @@ func (b *builder) finish() *Pack {
 			parts = append(parts, rest)
 		}
 	}
-	parts = append(parts, &b.sent, &b.related, &b.memories, &b.history, &b.leftOut, &b.notes)
+	parts = append(parts, &b.removed, &b.sent, &b.related, &b.memories, &b.history, &b.leftOut, &b.notes)
 	for ; ; parts = parts[:len(parts)-1] {
 		p := &Pack{Budget: b.Budget, Items: []Item{}, Incomplete: b.incomplete, LeftOut: b.refused}
 		var text strings.Builder

@@ -103,7 +103,13 @@ func TestRandomPacksKeepTheirPromises(t *testing.T) {
 		}
 		for range r.IntN(3) {
 			first := 1 + r.IntN(20)
-			in.Focus = append(in.Focus, Focus{fmt.Sprintf("f%d.go", r.IntN(6)), first, first + r.IntN(12), r.IntN(2) == 0})
+			path, last := fmt.Sprintf("f%d.go", r.IntN(6)), first+r.IntN(12)
+			if r.IntN(2) == 0 {
+				in.Focus = append(in.Focus, Focus{Path: path, First: first, Last: last})
+			} else {
+				removed := slices.Repeat([]string{strings.ToValidUTF8(randomText(r, 9), "")}, r.IntN(60))
+				in.Changes = append(in.Changes, Change{path, analysis.Hunk{FirstLine: first, LastLine: last - 1, Removed: removed}})
+			}
 		}
 		p := build(t, snap, in)
 		if tokens := tokenest.Exact(p.Text); tokens > in.Budget || tokens != p.Tokens {
@@ -234,4 +240,41 @@ func TestAGuessedLinkSaysSo(t *testing.T) {
 		"b.py": "def close(thing):\n    return thing.settle()\n",
 	}))
 	clitest.Contains(t, build(t, snap, Input{Task: "refund", Budget: 2000}).Text, "b.py:1 def close(thing) (guessed from its name)")
+}
+
+func TestWhatSaysNothingAloneIsLeftOut(t *testing.T) {
+	const licence = "# Copyright 2020 The Shop Authors\n# All rights reserved.\n\n"
+	snap := snapshotOf(t, mapOf(t, map[string]string{
+		"refunds.py": licence + "import decimal\n\ndef refund(amount):\n    return decimal.Decimal(amount)\n",
+		"api.py":     licence + "from refunds import refund\n",
+		"desk.py":    "class RefundDesk:\n    def open(self):\n" + strings.Repeat("        print(1)\n", 30),
+	}))
+	text := build(t, snap, Input{Task: "a refund is rounded", Budget: 190}).Text
+	clitest.Contains(t, text, "[lines 4-7]\nimport decimal\n")
+	for _, unwanted := range []string{"Copyright", "## api.py", "class RefundDesk:\n```"} {
+		if strings.Contains(text, unwanted) {
+			t.Errorf("%q is in:\n%s", unwanted, text)
+		}
+	}
+	clitest.Contains(t, build(t, snap, Input{Task: "update the copyright in refunds.py", Budget: 500}).Text, "Copyright 2020")
+}
+
+func TestASignatureIsGivenOnce(t *testing.T) {
+	part := strings.Repeat("\tif n > 1 {\n\t\tn--\n\t}\n\n", 50) + "\tprintln(\"coupon expired\")\n\n"
+	snap := snapshotOf(t, mapOf(t, map[string]string{"a.go": "package a\n\nfunc Settle(n int) {\n" + part + part + part + "}\n"}))
+	text := build(t, snap, Input{Task: "coupon expired too early", Budget: 500}).Text
+	if strings.Count(text, "func Settle(n int)") != 1 || !strings.Contains(text, ", in Settle]") {
+		t.Errorf("got:\n%s", text)
+	}
+}
+
+func TestALargeRemovalLeavesRoomForTheOthers(t *testing.T) {
+	snap := snapshotOf(t, mapOf(t, map[string]string{"a.py": "def refund():\n    return 1\n"}))
+	changes := []Change{
+		{"gone.py", analysis.Hunk{FirstLine: 1, Removed: slices.Repeat([]string{"total = total + 1"}, 500)}},
+		{"a.py", analysis.Hunk{FirstLine: 2, LastLine: 2, Removed: []string{"    return 0"}}},
+	}
+	clitest.Contains(t, build(t, snap, Input{Changes: changes, Budget: 600}).Text,
+		"gone.py\n[the whole file]\n-total = total + 1\n", " more lines]\na.py\n[replaced by 2]\n-    return 0\n", "changed: 2]")
+	clitest.Contains(t, build(t, snap, Input{Changes: slices.Repeat(changes, 20), Budget: 600}).Text, "changes did not fit")
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
+	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
 	"github.com/ctx-lsp/ctx-lsp/internal/tokenest"
 )
 
@@ -76,7 +77,7 @@ func neighboursOf(snap *analysis.Snapshot, subjects []analysis.Symbol) (all []ne
 		}
 		for _, id := range through[subject.ID] {
 			for _, e := range incoming[id] {
-				if id == subject.ID || e.Kind == analysis.Call {
+				if id == subject.ID || e.Kind == analysis.Call || e.Kind == analysis.Invoke {
 					found = append(found, newNeighbour(snap, subject, e, e.From))
 				}
 			}
@@ -111,9 +112,9 @@ func newNeighbour(snap *analysis.Snapshot, subject analysis.Symbol, e analysis.E
 		n.weight = 0
 	case e.Guessed || n.Generated:
 		n.weight /= 4
-	case n.Kind.IsData():
+	case n.Kind.IsData() || n.relation == uses && n.EndLine-n.Line <= 2: // an accessor's call says all of it
 		n.weight /= 2
-	case e.Kind != analysis.Call && e.Kind != analysis.Overrides:
+	case e.Kind != analysis.Call && e.Kind != analysis.Invoke && e.Kind != analysis.Overrides:
 		n.weight *= 0.8
 	}
 	if n.Module() == subject.Module() {
@@ -132,6 +133,11 @@ const maxSubjects = 3
 // addRelated lists the signatures of what the best code uses and is used by, and its tests.
 func (b *builder) addRelated(ctx context.Context) error {
 	subjects := slices.DeleteFunc(b.quotedSymbols(), func(s analysis.Symbol) bool { return s.Kind == lang.File || s.Kind == lang.Section })
+	if b.Task == "" && len(b.Focus) > 0 { // the rest is there as their neighbours
+		subjects = slices.DeleteFunc(subjects, func(s analysis.Symbol) bool {
+			return !slices.ContainsFunc(b.Focus, func(f Focus) bool { return f.Path == s.Path && f.First <= s.EndLine && s.StartLine <= f.Last })
+		})
+	}
 	subjects = subjects[:min(len(subjects), max(maxSubjects, len(b.Focus)))]
 	snap := b.snap
 	neighbours, err := stage(ctx, b, "following dependencies", relatedTimeout, func(context.Context) ([]neighbour, error) {
@@ -192,12 +198,14 @@ func (b *builder) describe(n neighbour) (entry, error) {
 		if err != nil {
 			return entry{}, err
 		}
-		text = shorten(signature)
+		if text = termtext.Clip(signature, maxSignature); n.Kind.IsData() {
+			text = termtext.Clip(signature, maxValue)
+		}
 	}
 	group := n.subject.Qualified + [...]string{uses: " uses:", usedBy: " is used by:", testedBy: " is tested by:"}[n.relation]
 	if n.guessed {
 		text += " (guessed from its name)"
 	}
-	line := fmt.Sprintf("%s:%d %s", n.Path, item.StartLine, text)
+	line := fmt.Sprintf("%s:%d %s", b.pathOf(n.Path), item.StartLine, text)
 	return entry{group: oneLine(group) + "\n", text: "  " + oneLine(strings.TrimSpace(line)) + "\n", items: []Item{item}}, nil
 }

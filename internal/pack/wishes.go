@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
+	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
 )
 
 // A wish is lines that the pack would like to quote.
@@ -20,7 +21,18 @@ type wish struct {
 	// precedence orders a tier: likely wishes by their chance for each byte, and others as they were made.
 	precedence float64
 	reason     func() string
+	inFunction bool
+	needs      company
 }
+
+// company is the other code without which a wish's lines are of no use.
+type company int
+
+const (
+	nothing company = iota
+	sameFile
+	adjacent
+)
 
 type tier int
 
@@ -43,7 +55,7 @@ const pieceCost = 400
 func wishesFor(snap *analysis.Snapshot, in Input) ([]*wish, error) {
 	open := slices.Clone(in.Open)
 	for _, f := range in.Focus {
-		if !f.Changed && in.Task != "" {
+		if !f.changed && in.Task != "" {
 			open = append(open, f.Path)
 		}
 	}
@@ -72,19 +84,29 @@ const (
 	// offeredPerToken is how many bytes of matches compete for each token: about ten times what fits.
 	offeredPerToken = 40
 	// leaderShare is the part of a budget, as a divisor, up to which a leading function is quoted whole.
-	leaderShare = 5
-	// tokensPerLine is what a line of code costs on average.
+	leaderShare = 3
+	// importsShare is the part, likewise, that lists of imports can take.
+	importsShare = 8
+	leastImports = 100 // tokens
+	// What code costs on average.
 	tokensPerLine = 10
+	bytesPerToken = 4
 )
 
 // maxLeaders bounds the definitions that come first because the task names them.
 const maxLeaders = 3
 
+// A passage of up to strayLines outside a function, with less than strayChance, is not worth a marker of its own.
+const (
+	strayLines  = 3
+	strayChance = 0.01
+)
+
 // matchWishes turns matches, which come best first, into wishes. The best match of
-// the best file leads, with the functions that the task names.
+// the best file leads, with the definitions that the task names.
 func matchWishes(snap *analysis.Snapshot, matches []analysis.Match, budget int) (wishes []*wish) {
 	whole, leaders := map[analysis.SymbolID]*wish{}, map[analysis.SymbolID]bool{}
-	bestFile, offered := 0.0, 0
+	bestFile, offered, importsOffered := 0.0, 0, 0
 	for _, m := range matches {
 		bestFile = max(bestFile, m.FileChance)
 	}
@@ -93,25 +115,27 @@ func matchWishes(snap *analysis.Snapshot, matches []analysis.Match, budget int) 
 		if offered += m.Size; offered > max(budget, 4000)*offeredPerToken {
 			break
 		}
-		w := &wish{symbol: m.Symbol, path: m.Path, first: m.StartLine, last: m.EndLine, size: m.Size, chance: m.Chance, fileChance: m.FileChance, reason: func() string { return m.Reason() }}
 		symbol := snap.Symbol(m.Symbol)
-		lines, isCode := symbol.EndLine-symbol.Line+1, symbol.Kind.IsCallable() && m.EndLine >= symbol.Line
-		named := m.Named && isCode && !leaders[m.Symbol] && len(leaders) < maxLeaders
+		w, lines := matchWish(m, symbol), symbol.EndLine-symbol.Line+1
+		named := m.Named && (w.inFunction || symbol.Kind == lang.Section) && !leaders[m.Symbol] && len(leaders) < maxLeaders
+		if m.Imports {
+			if importsOffered += m.Size; importsOffered > max(budget/importsShare, leastImports)*bytesPerToken {
+				continue
+			}
+		}
 		switch {
-		case named || m.FileChance == bestFile:
+		case named || m.FileChance == bestFile && w.needs == nothing:
 			if m.FileChance == bestFile {
 				bestFile = -1
 			}
 			if named {
 				w.chance++ // it is listed first, since the reader will look for it
 			}
-			w.tier, leaders[m.Symbol], wishes = best, true, append(wishes, w)
-			if isCode && lines*tokensPerLine <= budget/leaderShare {
+			w.tier, w.needs, leaders[m.Symbol], wishes = best, nothing, true, append(wishes, w)
+			if w.inFunction && lines*tokensPerLine <= budget/leaderShare {
 				wishes = append(wishes, w.widened(symbol))
 			}
-		case (!isCode || lines > wholeLines) && m.EndLine-m.StartLine < 2 && m.StartLine == symbol.Line && m.EndLine < symbol.EndLine:
-			// The first line of a long definition says nothing alone, and markers name it for its other parts.
-		case !isCode || lines > wholeLines:
+		case !w.inFunction || lines > wholeLines:
 			wishes = append(wishes, w)
 		case whole[m.Symbol] != nil:
 			known := whole[m.Symbol]
@@ -122,6 +146,22 @@ func matchWishes(snap *analysis.Snapshot, matches []analysis.Match, budget int) 
 		}
 	}
 	return wishes
+}
+
+func matchWish(m *analysis.Match, symbol analysis.Symbol) *wish {
+	w := &wish{
+		symbol: m.Symbol, path: m.Path, first: m.StartLine, last: m.EndLine, size: m.Size, chance: m.Chance, fileChance: m.FileChance,
+		inFunction: symbol.Kind.IsCallable() && m.EndLine >= symbol.Line, reason: func() string { return m.Reason() },
+	}
+	// The first line of a class says nothing alone, and markers name it for its other parts.
+	bareHead := symbol.Kind.IsType() && m.StartLine <= symbol.Line && m.EndLine < symbol.EndLine
+	switch short := m.EndLine-m.StartLine < strayLines; {
+	case m.Imports:
+		w.needs = sameFile
+	case short && !w.inFunction && (bareHead || m.Chance < strayChance):
+		w.needs = adjacent
+	}
+	return w
 }
 
 // widened returns the wish for the whole of a function that a wish lies in.

@@ -44,8 +44,8 @@ func isTemplate(line string) bool {
 // isFiller reports whether a lower-case word tells of reporting or changing, and not of what is to change.
 func isFiller(word string) bool {
 	switch word {
-	case "about", "above", "actual", "actually", "add", "added", "adding", "adds", "again", "all", "allow", "allows", "already",
-		"also", "always", "another", "any", "anything", "avoid", "based", "because", "behavior", "behaviour", "believe", "below",
+	case "about", "above", "actual", "actually", "add", "added", "adding", "adds", "after", "again", "all", "allow", "allows", "already",
+		"also", "always", "another", "any", "anything", "avoid", "based", "because", "before", "behavior", "behaviour", "believe", "below",
 		"better", "both", "breaks", "broken", "bug", "bugs", "can", "cannot", "case", "cases", "cause", "caused", "causes",
 		"change", "changed", "changes", "chore", "code", "commit", "correct", "correctly", "current", "currently", "describe",
 		"description", "didn", "different", "doesn", "doing", "don", "done", "due", "either", "else", "ensure", "etc", "even",

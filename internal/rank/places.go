@@ -15,6 +15,8 @@ type Place struct {
 	// and may lack its extension, as in an import.
 	Path string
 	Line int // or zero
+	// Function is the one that a stack trace names there. It holds even if the file has changed since.
+	Function string
 }
 
 const maxPlaces = 200
@@ -22,7 +24,11 @@ const maxPlaces = 200
 // findPlaces returns what looks like a file's name. Frames come innermost first.
 func findPlaces(task string) (places []Place) {
 	var python []Place // whose traces run the other way
-	for line := range strings.Lines(task) {
+	var current frame
+	for line, next := range linesWithNext(task) {
+		if !isGoPlace(line) { // whose function stands on the line before
+			current, _ = readFrame(line, next)
+		}
 		fields := strings.FieldsFunc(line, func(r rune) bool {
 			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(`./\_-$`, r)
 		})
@@ -41,6 +47,9 @@ func findPlaces(task string) (places []Place) {
 				if digits, ok := strings.CutPrefix(after, mark); ok {
 					place.Line = leadingNumber(digits)
 				}
+			}
+			if place.Line > 0 {
+				place.Function = current.function
 			}
 			if strings.HasSuffix(name, ".java") && i > 0 {
 				place.Path = inJavaPackage(fields[i-1], place.Path)

@@ -5,6 +5,7 @@ package rank
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ type Query struct {
 	Names   []Name
 	Places  []Place
 	Phrases Phrases
+	// OnlyTrace means that the task is a stack trace and hardly more than its message.
+	OnlyTrace bool
 }
 
 // A Term is a search term, with its weight in each reading of the task.
@@ -27,8 +30,9 @@ type Term struct {
 	Text string
 	Word string // as the task spells it
 	Part string // of Word, if the term stands for only that
-	// Alike holds the English terms that stand for a Chinese word, any of which counts.
+	// Alike holds the terms that stand in for Word, any of which counts: its English, or its other forms.
 	Alike []string
+	Loose bool // they are only other forms
 	// All counts the whole task, Title its first line, and Code what is written as code.
 	All, Title, Code float32
 }
@@ -51,13 +55,18 @@ const (
 	maxNames     = 150
 )
 
+// maxMessageSize is how many bytes of prose a stack trace brings along by itself.
+const maxMessageSize = 160
+
 // How much one occurrence of a word counts.
 const (
 	titleWeight  = 3
 	proseWeight  = 1
 	blockWeight  = 0.5  // in a block of code or output
 	fillerWeight = 0.15 // a factor, for the words that every task has
-	pairWeight   = 0.7  // a factor, for two words that may be one identifier
+	pairWeight   = 0.35 // a factor, for two words that may be one identifier
+	partWeight   = 0.6  // a factor, for a part of an identifier
+	formWeight   = 0.3  // a factor, for another form of a word
 )
 
 // Parse reads a task: a sentence, a commit message or a whole bug report.
@@ -68,8 +77,8 @@ func Parse(task string) *Query {
 	}
 	task = withoutComments(task)
 	r := &reader{terms: map[string]*tally{}, names: map[[2]string]int{}, query: &Query{Places: findPlaces(task), Phrases: Phrases{hashes: map[uint64]bool{}}}}
-	inBlock, titled := false, false
-	for line := range strings.Lines(task) {
+	inBlock, inTrace, titled, prose := false, false, false, 0
+	for line, next := range linesWithNext(task) {
 		content := strings.TrimSpace(line)
 		if strings.HasPrefix(content, "```") && strings.Count(content, "```") == 1 {
 			inBlock = !inBlock
@@ -78,9 +87,17 @@ func Parse(task string) *Query {
 		if content == "" || titled && !inBlock && isTemplate(content) {
 			continue
 		}
+		if f, ok := readFrame(line, next); ok {
+			r.read(strings.TrimPrefix(f.owner+"."+f.function+"()", "."), blockWeight)
+			inTrace = true
+			continue
+		}
 		content = withoutLinks(content)
 		r.query.Phrases.add(content)
 		switch {
+		case inTrace && !titled && line[0] <= ' ': // a Python trace ends with its message
+			r.read(content, blockWeight)
+			continue
 		case !titled:
 			title, rest := cutTitle(content)
 			r.read(title, titleWeight)
@@ -90,9 +107,23 @@ func Parse(task string) *Query {
 		default:
 			r.read(content, proseWeight)
 		}
-		titled = true
+		if titled = true; line[0] > ' ' {
+			prose += len(content)
+		}
 	}
+	r.query.OnlyTrace = inTrace && prose <= maxMessageSize
 	return r.finish()
+}
+
+func linesWithNext(text string) iter.Seq2[string, string] {
+	return func(yield func(line, next string) bool) {
+		for line := range strings.Lines(text) {
+			text = text[len(line):]
+			if next, _, _ := strings.Cut(text, "\n"); !yield(line, next) {
+				return
+			}
+		}
+	}
 }
 
 // cutTitle ends the title of a task that is one long paragraph at a sentence or a word.
@@ -118,7 +149,7 @@ type reader struct {
 // A tally sums a term's occurrences.
 type tally struct {
 	Term
-	guessed bool // the task only has its two halves
+	guessed bool // the task only has its two halves, or another form
 }
 
 func (r *reader) read(text string, weight float32) {
@@ -152,18 +183,30 @@ func (r *reader) readWord(name Name, weight float32) {
 	if filler {
 		factor = fillerWeight
 	}
-	found := terms.Append(nil, name.Text)
-	parts := terms.Parts(name.Text)
-	for _, term := range found {
-		t := r.count(term, name.Text, weight, factor, name.AsCode)
-		if at := slices.IndexFunc(parts, func(part string) bool { return terms.Stem(part) == term }); at >= 0 && len(parts) > 1 && t.Word == name.Text {
-			t.Part = parts[at]
+	parts, found := terms.Parts(name.Text), terms.Append(nil, name.Text)
+	for i, term := range found {
+		if len(parts) == 1 || i == len(found)-1 {
+			r.count(term, name.Text, weight, factor, name.AsCode).guessed = false
+			continue
 		}
-		t.guessed = false
+		t := r.count(term, name.Text, weight, factor*partWeight, name.AsCode)
+		if t.guessed = false; t.Word == name.Text && t.Part == "" {
+			t.Part = parts[slices.IndexFunc(parts, func(part string) bool { return terms.Stem(part) == term })]
+		}
 	}
 	if len(found) == 0 || filler || len(name.Text) < 3 {
 		return
 	}
+	r.noteName(name)
+	if name.InTitle && !name.AsCode {
+		if forms := otherForms(strings.ToLower(name.Text)); forms != nil {
+			t := r.count("~"+found[0], name.Text, weight, formWeight, false)
+			t.Alike, t.Loose = forms, true
+		}
+	}
+}
+
+func (r *reader) noteName(name Name) {
 	key := [2]string{name.Qualifier, name.Text}
 	if i, ok := r.names[key]; ok {
 		known := &r.query.Names[i]
@@ -193,32 +236,19 @@ func (r *reader) readChinese(run string, weight float32) {
 		r.count(term, term, weight, 0.5, false)
 	}
 	for _, word := range lexicon.Split(run) {
-		english, factor := EnglishFor(word), float32(1)
-		if len(english) > 0 {
-			if isFiller(word.Concepts[0]) {
-				factor = fillerWeight
-			}
-			t := r.count("#"+word.Concepts[0], word.Text, weight, factor, false)
-			t.Alike, t.guessed = english, false
+		english, factor := EnglishFor(word), float32(0.5)
+		if len(english) == 0 {
+			continue
+		}
+		if isFiller(word.Concepts[0]) {
+			factor *= fillerWeight
+		}
+		// The commonest word for each meaning counts twice as much as its synonyms.
+		for _, alike := range [][]string{english[:min(len(word.Concepts), len(english))], english} {
+			t := r.count("#"+strings.Join(alike, " "), word.Text, weight, factor, false)
+			t.Alike, t.guessed = alike, false
 		}
 	}
-}
-
-// EnglishFor returns a term for each English way to say a word.
-func EnglishFor(word lexicon.Word) (found []string) {
-	const most = 6
-	for _, concept := range word.Concepts {
-		for _, english := range lexicon.Lookup(concept).English {
-			term := terms.Stem(english)
-			if strings.ContainsAny(english, " -") {
-				term = strings.NewReplacer(" ", "", "-", "").Replace(english) // as an identifier
-			}
-			if len(found) < most && !slices.Contains(found, term) {
-				found = append(found, term)
-			}
-		}
-	}
-	return found
 }
 
 func (r *reader) count(term, word string, weight, factor float32, asCode bool) *tally {

@@ -9,6 +9,7 @@ const (
 	RareWords               // the weight of the task's rare words in it
 	BestPassage             // the match of its best passage
 	BestPassageTitle        // the same for the title
+	BestLogic               // the match of its best passage that has a branch
 	SecondPassage           // the match of its second best passage
 	NamesMatch              // the task against all the names that it defines
 	BestName                // the task against the best of those names
@@ -35,6 +36,8 @@ const (
 	FileComments            // the share of its lines that are comments
 	FileUses                // the logarithm of the number of files that it uses
 	Peripheral              // it lies among examples, scripts or others' code
+	FileDepth               // the logarithm of the number of its folders
+	OnlyDeclares            // it only declares types, and the task does not speak of types
 	FileSignals             // how many there are
 )
 
@@ -74,7 +77,17 @@ const (
 	IsConstructor         // or a constructor
 	IsPublic              // its definition is visible outside its module
 	IsLast                // it ends the file, where new code often goes
-	PassageSignals        // how many there are
+
+	// Products of two signals, where one changes what the other means.
+
+	ImportsRank    // imports change with the rest of a file, whatever their own words
+	LastRank       // and so does its end
+	NextRank       // a match nearby says most of a passage that has none itself
+	LongDefMatch   // a long definition's match says more than one part's
+	TypeCover      // a task names a type far more often than it changes its head or its constructor
+	HotCover       // a name and a body that both match are one piece of evidence
+	NamedDoc       // a named definition's comment changes with it
+	PassageSignals // how many there are
 )
 
 // A File is a candidate for the place where a task's work is.
@@ -91,4 +104,15 @@ type File struct {
 type Passage struct {
 	First, Last int // lines
 	Signals     [PassageSignals]float32
+}
+
+// Multiply fills in the signals of a passage that are products of others.
+func Multiply(s *[PassageSignals]float32) {
+	s[ImportsRank] = s[IsImports] * s[Rank]
+	s[LastRank] = s[IsLast] * s[Rank]
+	s[NextRank] = s[NextMatch] * s[Rank]
+	s[LongDefMatch] = s[DefLines] * s[DefMatch]
+	s[TypeCover] = (s[IsType] + s[IsConstructor]) * s[NameCover]
+	s[HotCover] = s[DefHeat] * s[NameCover]
+	s[NamedDoc] = s[IsDoc] * s[Named]
 }

@@ -40,3 +40,11 @@ func acts(r rune) bool {
 	overridesDirection := '\u202a' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069'
 	return overridesDirection || unicode.IsControl(r)
 }
+
+// Clip cuts a text that is longer than some bytes, between characters, and marks the cut.
+func Clip(text string, maxBytes int) string {
+	if len(text) <= maxBytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxBytes], "") + "…"
+}
