@@ -30,17 +30,9 @@ func (e *Engine) addDiff(ctx context.Context, in *pack.Input, snap *analysis.Sna
 	}
 	changes := slices.Clone(diff.Changes)
 	slices.SortStableFunc(changes, func(a, b analysis.Change) int { return reviewOrder(a) - reviewOrder(b) })
-	var deleted, renamed []string
-	for _, c := range changes {
-		switch {
-		case c.Former.Kind == lang.Section: // its lines say it all
-		case c.Status == analysis.Deleted:
-			deleted = append(deleted, fmt.Sprintf("%s (%s)", c.Former.Qualified, c.Former.Path))
-		case c.Status == analysis.Renamed || c.Status == analysis.Moved:
-			renamed = append(renamed, fmt.Sprintf("%s (%s) is now %s (%s)", c.Former.Qualified, c.Former.Path, c.Symbol.Qualified, c.Symbol.Path))
-		}
-	}
-	if err := addHunks(in, diff, changes); err != nil {
+	moves := movedFiles(changes)
+	deleted, renamed := describeGone(changes, moves)
+	if err := addHunks(in, diff, changes, moves); err != nil {
 		return err
 	}
 	impact := diff.Impact(1)
@@ -60,13 +52,50 @@ func (e *Engine) addDiff(ctx context.Context, in *pack.Input, snap *analysis.Sna
 	return nil
 }
 
-// addHunks adds the changed lines, file by file, and the symbols that changed though their lines did not.
-func addHunks(in *pack.Input, diff *analysis.Diff, changes []analysis.Change) error {
-	formerPaths, hunks := map[string]string{}, map[string][]analysis.Hunk{}
+// describeGone names what was deleted, and what was renamed or moved other than with its file.
+func describeGone(changes []analysis.Change, moves map[string]string) (deleted, renamed []string) {
+	name := func(s analysis.Symbol) string { return fmt.Sprintf("%s (%s)", s.Qualified, s.Path) }
 	for _, c := range changes {
-		if c.Symbol.Kind == lang.File {
-			formerPaths[c.Symbol.Path] = c.Former.Path
+		movedTo, isFile := moves[c.Former.Path], c.Former.Kind == lang.File
+		switch {
+		case isFile && movedTo != "":
+			renamed = append(renamed, c.Former.Path+" is now "+movedTo)
+		case isFile && c.Status == analysis.Deleted:
+			deleted = append(deleted, c.Former.Path)
+		case c.Former.Kind == lang.Section || c.Status == analysis.Moved && movedTo == c.Symbol.Path:
+		case c.Status == analysis.Deleted:
+			deleted = append(deleted, name(c.Former))
+		case c.Status == analysis.Renamed || c.Status == analysis.Moved:
+			renamed = append(renamed, name(c.Former)+" is now "+name(c.Symbol))
 		}
+	}
+	return deleted, renamed
+}
+
+// movedFiles maps former paths to present ones. A file that was edited on the way
+// shows as deleted and added, and is known by a symbol that went along.
+func movedFiles(changes []analysis.Change) map[string]string {
+	moves, unpaired := map[string]string{}, map[string]analysis.Status{}
+	for _, c := range changes {
+		if c.Symbol.Kind == lang.File && c.Former.Path != c.Symbol.Path {
+			moves[c.Former.Path] = c.Symbol.Path
+		} else if c.Symbol.Kind == lang.File {
+			unpaired[c.Symbol.Path] = c.Status
+		}
+	}
+	for _, c := range changes {
+		if from, to := c.Former.Path, c.Symbol.Path; unpaired[from] == analysis.Deleted && unpaired[to] == analysis.Added {
+			moves[from], unpaired[from], unpaired[to] = to, "", ""
+		}
+	}
+	return moves
+}
+
+// addHunks adds the changed lines, file by file, and the symbols that changed though their lines did not.
+func addHunks(in *pack.Input, diff *analysis.Diff, changes []analysis.Change, moves map[string]string) error {
+	former, hunks := map[string]string{}, map[string][]analysis.Hunk{}
+	for from, to := range moves {
+		former[to], hunks[from] = from, nil
 	}
 	for _, c := range changes {
 		if len(in.Changes) >= maxReviewed {
@@ -74,7 +103,7 @@ func addHunks(in *pack.Input, diff *analysis.Diff, changes []analysis.Change) er
 		}
 		path := c.Symbol.Path
 		if _, done := hunks[path]; !done {
-			found, err := diff.Hunks(cmp.Or(formerPaths[path], path), path)
+			found, err := diff.Hunks(cmp.Or(former[path], path), path)
 			if hunks[path] = found; err != nil {
 				return err
 			}

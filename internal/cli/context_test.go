@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -94,6 +95,21 @@ func TestContextForADiff(t *testing.T) {
 	clitest.Contains(t, p.OK("context", "--diff"), wants...)
 	p.Commit()
 	clitest.Contains(t, p.OK("context", "--diff=HEAD~1"), wants...)
+}
+
+func TestAMovedFileIsOneNoteInAReview(t *testing.T) {
+	p := clitest.New(t, tillProject)
+	p.Commit()
+	p.Write("tax/vat.go", p.Read("tax/rate.go"))
+	if err := os.Remove(p.Path("tax/rate.go")); err != nil {
+		t.Fatal(err)
+	}
+	text := p.OK("context", "--diff")
+	if clitest.Contains(t, text, "Renamed or moved: tax/rate.go is now tax/vat.go\n"); strings.Contains(text, "removed") {
+		t.Errorf("no line was removed:\n%s", text)
+	}
+	p.Write("tax/vat.go", strings.Replace(p.Read("tax/vat.go"), "return 7", "return 8", 1))
+	clitest.Contains(t, p.OK("context", "--diff"), "tax/rate.go is now tax/vat.go", "removed\n```\ntax/vat.go\n[replaced by 13]\n-\treturn 7\n```")
 }
 
 func TestContextNamesWhatIsWrong(t *testing.T) {

@@ -2,24 +2,22 @@ package pack
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
-	"github.com/ctx-lsp/ctx-lsp/internal/termtext"
-	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 	"github.com/ctx-lsp/ctx-lsp/internal/tokenest"
 )
 
 // An excerpt is what the pack quotes of one file.
 type excerpt struct {
 	analysis.File
-	chance float64
-	fence  fence
-	runs   []run // in the order of the file
+	chance   float64
+	fence    fence
+	runs     []run  // in the order of the file
+	listedAs string // see pathOf
 }
 
 // A run is consecutive lines, under a marker that says where they are.
@@ -135,63 +133,8 @@ func (b *builder) read(e *excerpt, r *run, inside []run) (err error) {
 	if symbol := b.snap.Symbol(r.best.symbol); symbol.Kind != lang.File {
 		r.symbol = symbol.Qualified
 	}
-	r.marker = fmt.Sprintf("[lines %d-%d%s%s]\n", r.first, r.last, b.surroundings(e, r), b.changesIn(e.Path, r))
+	r.marker = b.marker(e, r)
 	return nil
-}
-
-// surroundings names the definition that a run starts inside of. The first run in a function gives its signature.
-func (b *builder) surroundings(e *excerpt, r *run) string {
-	line, where := r.first, ", in "
-	symbol, ok := b.snap.Enclosing(e.Path, line)
-	atHead := ok && symbol.Line >= line
-	if atHead {
-		symbol, ok = b.snap.Parent(symbol.ID)
-	}
-	if !ok || symbol.Kind == lang.File || symbol.Path != e.Path || symbol.Line >= line || symbol.EndLine < line ||
-		symbol.Kind == lang.Section && !textfile.IsMarkdown(e.Path) { // other sections have no names
-		return ""
-	}
-	if r.last > symbol.EndLine+maxGap {
-		where = ", starting in "
-	}
-	shown := slices.ContainsFunc(e.runs, func(other run) bool { return other.first < line && other.last >= symbol.Line })
-	if symbol.Kind.IsCallable() && !atHead && !shown {
-		if signature, err := b.snap.Signature(symbol.ID); err == nil {
-			// A receiver says whose method it is, but most languages have none.
-			owner := strings.TrimSuffix(strings.TrimSuffix(symbol.Qualified, symbol.Name), ".")
-			if !strings.Contains(signature, owner) {
-				signature = owner + ": " + signature
-			}
-			return where + termtext.Clip(oneLine(signature), maxSignature)
-		}
-	}
-	return where + oneLine(symbol.Qualified)
-}
-
-// maxSignature keeps a signature to about a line, and maxValue a variable's.
-const (
-	maxSignature = 140
-	maxValue     = 70
-)
-
-// pathOf spells a file's path for a list. A long one that stands in a heading is given by its name alone.
-func (b *builder) pathOf(file string) string {
-	const long = 30
-	name := path.Base(file)
-	if len(file) < len(name)+long || b.excerptOf(file) == nil {
-		return file
-	}
-	if _, err := b.snap.ResolveFile(name); err != nil {
-		return file
-	}
-	return name
-}
-
-func lineRange(first, last int) string {
-	if first == last {
-		return fmt.Sprint(first)
-	}
-	return fmt.Sprintf("%d-%d", first, last)
 }
 
 func (b *builder) excerptOf(file string) *excerpt {
@@ -202,9 +145,11 @@ func (b *builder) excerptOf(file string) *excerpt {
 }
 
 // quotes reports whether a line stands in the pack.
-func (b *builder) quotes(file string, line int) bool {
+func (b *builder) quotes(file string, line int) bool { return b.quotesAll(file, line, line) }
+
+func (b *builder) quotesAll(file string, first, last int) bool {
 	e := b.excerptOf(file)
-	return e != nil && slices.ContainsFunc(e.runs, func(r run) bool { return r.first <= line && line <= r.last })
+	return e != nil && slices.ContainsFunc(e.runs, func(r run) bool { return r.first <= first && last <= r.last })
 }
 
 func (b *builder) sortedExcerpts() []*excerpt {

@@ -90,8 +90,8 @@ func neighbourWishes(snap *analysis.Snapshot, subjects []analysis.Symbol, review
 		weights = map[relation]float64{uses: 0.005, usedBy: 0.1, testedBy: 0.05}
 	}
 	for _, n := range neighboursOf(snap, subjects) {
-		// Of a long definition that is only used, the signature will do.
-		if n.relation != uses || n.EndLine-n.StartLine < wholeLines {
+		// Of a field or a long definition that is only used, the signature will do.
+		if n.relation != uses || n.Kind != lang.Field && n.EndLine-n.StartLine < wholeLines {
 			wishes = append(wishes, useWish(n.Symbol, n.at, weights[n.relation]/float64(1+n.place), n.reason()))
 		}
 	}

@@ -17,7 +17,7 @@ func (b *builder) bestLeftOut() (items []Item) {
 	seen := map[analysis.SymbolID]bool{}
 	const considered = 10 * maxLeftOut // they are in order of value, so the likeliest lie near the front
 	for _, w := range slices.SortedStableFunc(slices.Values(b.wishes[:min(len(b.wishes), considered)]), byChance) {
-		if seen[w.symbol] || w.needs != nothing || b.quotes(w.path, w.first) && b.quotes(w.path, w.last) {
+		if seen[w.symbol] || w.needs != nothing || b.quotesAll(w.path, w.first, w.last) {
 			continue
 		}
 		seen[w.symbol] = true

@@ -158,17 +158,7 @@ func (b *builder) fill(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	b.held = b.left * 9 / 10
-	for _, note := range b.Notes {
-		b.note(note)
-	}
-	b.held = 0
-	if len(b.wishes) == 0 && len(b.incomplete) == 0 && strings.TrimSpace(b.Task) != "" {
-		b.note("No code in this project matches the task's words.")
-	}
-	if hint := b.snap.SubprojectHint(); hint != "" && (len(b.wishes) == 0 || b.snap.SymbolCount() == 0) {
-		b.note(hint)
-	}
+	b.addNotes()
 	b.addRemoved()
 	forMemories, forRelated, forLeftOut := b.Budget/memoryShare, b.left/relatedShare, max(b.left/leftOutShare, min(b.left/4, 40))
 
@@ -200,10 +190,35 @@ func (b *builder) fill(ctx context.Context) (err error) {
 		return err
 	}
 	b.held = 0
+	b.noteUnseenChanges()
 	b.addLeftOut()
 	b.addMemories(memories)
 	b.addHistory()
 	return nil
+}
+
+// addNotes gives the request's notes up to a tenth of the room, and says why a pack has no code.
+func (b *builder) addNotes() {
+	b.held = b.left * 9 / 10
+	for _, note := range b.Notes {
+		b.note(note)
+	}
+	b.held = 0
+	if len(b.wishes) == 0 && len(b.incomplete) == 0 && strings.TrimSpace(b.Task) != "" {
+		b.note("No code in this project matches the task's words.")
+	}
+	if hint := b.snap.SubprojectHint(); hint != "" && (len(b.wishes) == 0 || !hasSource(b.snap)) {
+		b.note(hint)
+	}
+}
+
+func hasSource(snap *analysis.Snapshot) bool {
+	for file := range snap.Files() {
+		if file.Language != "" {
+			return true
+		}
+	}
+	return false
 }
 
 func (b *builder) note(text string) { b.notes.add(&b.room, "- "+oneLine(text)+"\n") }

@@ -278,3 +278,13 @@ func TestALargeRemovalLeavesRoomForTheOthers(t *testing.T) {
 		"gone.py\n[the whole file]\n-total = total + 1\n", " more lines]\na.py\n[replaced by 2]\n-    return 0\n", "changed: 2]")
 	clitest.Contains(t, build(t, snap, Input{Changes: slices.Repeat(changes, 20), Budget: 600}).Text, "changes did not fit")
 }
+
+func TestAReviewSaysWhenItIsPartial(t *testing.T) {
+	snap := snapshotOf(t, mapOf(t, map[string]string{"a.py": strings.Repeat("total = total + 1\n", 300)}))
+	changes := []Change{{"a.py", analysis.Hunk{FirstLine: 1, LastLine: 300}}}
+	for budget, want := range map[int]bool{500: true, 5000: false} {
+		if text := build(t, snap, Input{Changes: changes, Budget: budget}).Text; strings.Contains(text, "not the whole diff") != want {
+			t.Errorf("in %d tokens:\n%s", budget, text)
+		}
+	}
+}

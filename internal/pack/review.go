@@ -81,6 +81,19 @@ func changedFocus(snap *analysis.Snapshot, changes []Change) (focus []Focus) {
 	return focus
 }
 
+// noteUnseenChanges keeps a reviewer from taking a part of the change for all of it.
+func (b *builder) noteUnseenChanges() {
+	unseen := 0
+	for _, f := range b.Focus {
+		if f.changed && !b.quotesAll(f.Path, f.First, f.Last) {
+			unseen++
+		}
+	}
+	if unseen > 0 {
+		b.note(fmt.Sprintf("This is not the whole diff: %s or more did not fit.", plural.Of(unseen, "change")))
+	}
+}
+
 // changesIn lists the changed lines within a run.
 func (b *builder) changesIn(file string, r *run) string {
 	var changed []string
