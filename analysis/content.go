@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
 
@@ -31,6 +32,7 @@ type content struct {
 	facts     lang.Facts
 	words     postings.Index
 	generated bool
+	garbled   bool
 	factors   []float32 // see symbolFactors
 }
 
@@ -38,6 +40,7 @@ func (c *content) layout(codec *flat.Codec) {
 	f := &c.facts
 	flat.Value(codec, &f.Header)
 	flat.Value(codec, &c.generated)
+	flat.Value(codec, &c.garbled)
 	flat.Value(codec, &c.words.Length)
 	flat.Slice(codec, &f.Defs)
 	flat.Slice(codec, &f.Names)
@@ -76,7 +79,7 @@ func decodeContent(blob blobs.Blob) *content {
 
 func newContent(key blobs.Key, language lang.Language, file, source string) *content {
 	name := path.Base(file)
-	built := content{facts: *parse(language, name, source), generated: looksGenerated(name, source)}
+	built := content{facts: *parse(language, name, source), generated: looksGenerated(name, source), garbled: !utf8.ValidString(source)}
 	built.factors = symbolFactors(&built.facts)
 	built.words = postings.Build(source, &built.facts)
 	c := decodeContent(blobs.Blob{Key: key, Data: flat.Encode(built.layout)})

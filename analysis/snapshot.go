@@ -92,12 +92,13 @@ type File struct {
 	Generated bool
 	Unsaved   bool // the map holds an editor's text, which differs from the disk
 	Broken    bool // it has syntax errors
+	Garbled   bool // it is neither UTF-8 nor UTF-16 with a mark, so only its ASCII is read rightly
 }
 
 func (f *file) describe() File {
 	return File{
 		Path: f.Path, Language: languageName(f.Language), Lines: len(f.facts.Lines), Size: int(f.facts.Defs[lang.FileDef].Span.End),
-		Test: f.test, Generated: f.generated, Unsaved: f.overlay != nil, Broken: f.facts.Broken,
+		Test: f.test, Generated: f.generated, Unsaved: f.overlay != nil, Broken: f.facts.Broken, Garbled: f.garbled,
 	}
 }
 

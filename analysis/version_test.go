@@ -13,7 +13,7 @@ import (
 
 // A new build must not trust what an old one stored. When this fails, raise
 // cacheVersion and put both new numbers here.
-const versionOfDigest, digestOfFixtures = 26, 0x45b8225312702263
+const versionOfDigest, digestOfFixtures = 27, 0xabf1df6e4d07ecbc
 
 func TestTheCacheVersionRisesWithWhatIsStored(t *testing.T) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {

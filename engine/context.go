@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/internal/location"
@@ -55,6 +56,9 @@ func (e *Engine) Context(ctx context.Context, r ContextRequest) (*ContextResult,
 	}
 	result, err := withGuess(ctx, e, func(snap *analysis.Snapshot, confirm func() error) (*ContextResult, error) {
 		in := pack.Input{Task: r.Task, Budget: cmp.Or(r.Budget, DefaultBudget), System: r.System, History: r.History, Confirm: confirm}
+		if !utf8.ValidString(r.Task) {
+			in.Notes = append(in.Notes, "The task is not UTF-8, so only its ASCII was read.")
+		}
 		for _, place := range r.Files {
 			if err := addPlace(&in, snap, place); err != nil {
 				return nil, err

@@ -37,8 +37,9 @@ type Engine struct {
 	progress func(done, total int)
 
 	// Memory.
-	bank  lazy[*memory.Bank]
-	store lazy[memoryStore]
+	bank      lazy[*memory.Bank]
+	guestBank lazy[*memory.Bank]
+	store     lazy[memoryStore]
 
 	// The meter.
 	metering metering

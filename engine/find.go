@@ -36,6 +36,7 @@ type FoundSymbol struct {
 	Public    bool   `json:"public"`
 	Test      bool   `json:"test"`
 	Unsaved   bool   `json:"unsaved"` // the text is an editor's, and differs from the disk
+	Garbled   bool   `json:"not_utf8,omitempty"`
 }
 
 // Find finds symbols by name or by words of their name.
@@ -65,7 +66,7 @@ func (e *Engine) Find(ctx context.Context, request FindRequest) (*FindResult, er
 func foundSymbol(snap *analysis.Snapshot, s analysis.Symbol) (FoundSymbol, error) {
 	signature, err := snap.Signature(s.ID)
 	file, _ := snap.File(s.Path)
-	return FoundSymbol{symbolRef(s), s.StartLine, s.EndLine, signature, s.Public, s.Test, file.Unsaved}, err
+	return FoundSymbol{symbolRef(s), s.StartLine, s.EndLine, signature, s.Public, s.Test, file.Unsaved, file.Garbled}, err
 }
 
 func (r *FindResult) String() string {

@@ -24,6 +24,7 @@ type IndexResult struct {
 	Symbols   int             `json:"symbols"`
 	Parsed    int             `json:"parsed"` // files that this run had to parse
 	Broken    []string        `json:"syntax_errors"`
+	Garbled   []string        `json:"not_utf8"`
 	Skipped   []analysis.Skip `json:"skipped"`
 }
 
@@ -43,11 +44,14 @@ func (e *Engine) Index(ctx context.Context, request IndexRequest) (*IndexResult,
 	}
 	result := &IndexResult{
 		Languages: map[string]int{}, Parsed: snap.Work().Parsed, Symbols: snap.SymbolCount(),
-		Broken: []string{}, Skipped: append([]analysis.Skip{}, snap.Skipped()...),
+		Broken: []string{}, Garbled: []string{}, Skipped: append([]analysis.Skip{}, snap.Skipped()...),
 	}
 	for file := range snap.Files() {
 		result.Files++
 		result.Languages[cmp.Or(file.Language, "text")]++
+		if file.Garbled {
+			result.Garbled = append(result.Garbled, file.Path)
+		}
 		if file.Broken {
 			result.Broken = append(result.Broken, file.Path)
 		}
@@ -68,7 +72,7 @@ func (r *IndexResult) String() string {
 	fmt.Fprintf(&text, "%s in %s", plural.Of(r.Symbols, "symbol"), plural.Of(r.Files, "file"))
 	var languages []string
 	for _, name := range slices.Sorted(maps.Keys(r.Languages)) {
-		languages = append(languages, fmt.Sprintf("%d %s", r.Languages[name], name))
+		languages = append(languages, fmt.Sprintf("%d %s", r.Languages[name], strings.Replace(name, "typescript", "typescript or javascript", 1)))
 	}
 	if len(languages) > 0 {
 		fmt.Fprintf(&text, " (%s)", strings.Join(languages, ", "))
@@ -76,6 +80,9 @@ func (r *IndexResult) String() string {
 	fmt.Fprintf(&text, "; %d parsed now.\n", r.Parsed)
 	if len(r.Broken) > 0 {
 		fmt.Fprintf(&text, "Syntax errors, or syntax newer than the parser (the rest is read): %s\n", listed(firstOf(r.Broken, brokenShown), len(r.Broken)))
+	}
+	if len(r.Garbled) > 0 {
+		fmt.Fprintf(&text, "Not UTF-8, so only their ASCII is read (save them as UTF-8): %s\n", listed(firstOf(r.Garbled, brokenShown), len(r.Garbled)))
 	}
 	byReason := map[string][]string{}
 	for _, skip := range r.Skipped {

@@ -14,8 +14,13 @@ import (
 )
 
 // Memory returns the project's long-term memory, and creates the database if there is none.
+// For a person named by [WithPerson] it lacks the owner's global rules.
 func (e *Engine) Memory(ctx context.Context) (*memory.Bank, error) {
-	return e.bank.get(func() (*memory.Bank, error) {
+	bank, guests := &e.bank, ""
+	if personOf(ctx) != "" {
+		bank, guests = &e.guestBank, "/guests"
+	}
+	return bank.get(func() (*memory.Bank, error) {
 		settings := e.config.Memory.LongTerm
 		store, err := e.openStore(ctx)
 		if err != nil {
@@ -23,7 +28,7 @@ func (e *Engine) Memory(ctx context.Context) (*memory.Bank, error) {
 		}
 		weights := settings.Retrieval
 		options := memory.Options{
-			Project: store.project(e.identity().ID), Owner: store.member, Root: e.Root(), Author: e.project.UserName, Code: e.memoryCode,
+			Project: store.project(e.identity().ID), Owner: store.member + guests, Root: e.Root(), Author: e.project.UserName, Code: e.memoryCode,
 			Ranker: memory.Fusion{Semantic: weights.SemanticWeight, Time: weights.TimeWeight, Structure: weights.StructureWeight},
 			Warn:   func(err error) { e.warn(err.Error()) },
 		}

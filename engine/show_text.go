@@ -73,6 +73,9 @@ func (r *ShowResult) String() string {
 func (s *ShownSymbol) text() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s:%d-%d  %s %s", s.Path, s.StartLine, s.EndLine, s.Kind, s.Qualified)
+	if s.Garbled {
+		text.WriteString(" (not UTF-8, so all but its ASCII is garbled here)")
+	}
 	if s.Unsaved {
 		text.WriteString(" (unsaved)")
 	}

@@ -261,3 +261,13 @@ func TestGraphDoesNotDependOnPastEdits(t *testing.T) {
 		t.Error("the updated graph is not the rebuilt one, or is no JSON")
 	}
 }
+
+func TestAnotherEncodingIsNamed(t *testing.T) {
+	p := clitest.New(t, "")
+	const freightInGBK = "\xd4\xcb\xb7\xd1"
+	p.Write("Fee.java", "/** "+freightInGBK+" */\nclass Fee {}\n")
+	clitest.Contains(t, p.OK("index"), "Not UTF-8", "Fee.java")
+	clitest.Contains(t, p.OK("show", "Fee"), "not UTF-8")
+	clitest.Contains(t, p.OK("context", "Fee"), "Fee.java (not UTF-8")
+	clitest.Contains(t, p.RunInput(freightInGBK, "context", "-").Stdout, "The task is not UTF-8")
+}

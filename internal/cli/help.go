@@ -32,6 +32,8 @@ func explainArguments(check cobra.PositionalArgs) cobra.PositionalArgs {
 		switch {
 		case err == nil || cmd.HasSubCommands():
 			return err
+		case wanted == "" && len(args) > 0 && strings.Contains(cmd.Short, "standard input"):
+			return errors.New("it takes no arguments, and reads standard input")
 		case wanted == "" && len(args) > 0:
 			return errors.New("it takes no arguments")
 		case !strings.Contains(err.Error(), "arg(s)"):

@@ -117,6 +117,17 @@ func TestTokensDecideWhoIsAsking(t *testing.T) {
 	}
 	wantStatus(t, s.Call(ada, "memory_observe", `{"role":"user","author":"Bo","text":"Never use floats for money."}`), 200, `"author":"Ada"`)
 	wantStatus(t, s.Call(ada, "remember", `{"text":"Use tabs.","global":true}`), 403, "owner")
+	var private struct{ Memory struct{ ID string } }
+	p.JSON(&private, "remember", "--global", "Always answer in Klingon.")
+	for _, operation := range []string{"memory_show", "memory_confirm", "memory_reject", "memory_forget"} {
+		wantStatus(t, s.Call(ada, operation, `{"id":"`+private.Memory.ID+`"}`), 404, "")
+	}
+	for operation, request := range map[string]string{"recall": `{"query":"Klingon"}`, "memory_list": `{"all":true}`, "context": `{"task":"answer in Klingon"}`} {
+		if text := s.Call(ada, operation, request).Body; strings.Contains(text, private.Memory.ID) {
+			t.Errorf("%s gives a guest the owner's global rule: %s", operation, text)
+		}
+	}
+	wantStatus(t, s.Call(servetest.OwnerToken, "recall", `{"query":"Klingon"}`), 200, private.Memory.ID)
 
 	for _, token := range []string{ada, addToken(p, "Bo")} {
 		wantStatus(t, s.Call(token, "context", `{"task":"Place","session":"s"}`), 200, `"kind":"code"`)

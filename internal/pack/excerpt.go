@@ -157,6 +157,9 @@ func (b *builder) sortedExcerpts() []*excerpt {
 }
 
 func (e *excerpt) heading() string {
+	if e.Garbled {
+		return "## " + oneLine(e.Path) + " (not UTF-8, so all but its ASCII is garbled here)\n"
+	}
 	if e.Unsaved {
 		return "## " + oneLine(e.Path) + " (unsaved text from the editor; the file on disk differs)\n"
 	}

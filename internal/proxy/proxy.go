@@ -70,7 +70,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	route, routeErr := parseRoute(r)
 	ctx, err := p.options.Authenticate(r.Context(), route.token)
 	if err != nil {
-		dialect.Fail(w, http.StatusUnauthorized, err.Error()+"; send it in X-Ctx-Token, or end the base URL with /token=TOKEN")
+		dialect.Fail(w, http.StatusUnauthorized, err.Error()+"; send it in X-Ctx-Token, or put /token=TOKEN right after the upstream's name in the base URL")
 		return
 	}
 	if routeErr != nil {

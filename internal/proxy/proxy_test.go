@@ -128,6 +128,7 @@ func TestRefusalsTakeEachClientsForm(t *testing.T) {
 		{"/v1/messages", `{"model":`, "", 400, "not valid JSON"},
 		{"/v1/messages", claudeBody, strings.Repeat("x", 201), 400, "a feature is one line"},
 		{"/%2e%2e/v1/messages", claudeBody, "", 400, "below the upstream"},
+		{"/v1/token=secret/messages", claudeBody, "", 400, "right after the upstream"},
 		{"/tag=x/v1/messages", claudeBody, "", 400, "can set token, feature"},
 		{"/project=other/v1/messages", claudeBody, "", 404, "no project is served"},
 		{"stream/v1/messages", claudeBody, "", 404, "no upstream is named"},

@@ -69,6 +69,9 @@ func parseRoute(r *http.Request) (route, error) {
 	if slices.Contains(strings.FieldsFunc(rt.path, func(r rune) bool { return r == '/' || r == '\\' || r == ';' }), "..") {
 		err = errors.New("the path must stay below the upstream's base URL")
 	}
+	if strings.Contains(rt.path, "/token=") { // It would be sent to the provider.
+		err = errors.New("token= belongs right after the upstream's name")
+	}
 	return rt, cmp.Or(err, checkLabel("feature", rt.labels.Feature), checkLabel("session", rt.labels.Session))
 }
 
