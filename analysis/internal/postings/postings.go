@@ -8,7 +8,6 @@ package postings
 import (
 	"math"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/zeebo/xxh3"
@@ -105,7 +104,8 @@ func (x *Index) At(line int) int {
 
 // An indexer remembers how words split, which costs far more than looking them up.
 type indexer struct {
-	words   map[string][]uint32 // to indices into terms
+	words   map[uint64][2]uint32 // from a word's hash to its stretch of splits
+	splits  []uint32             // indices into terms
 	termIDs map[Term]uint32
 	terms   []termState
 	entries []uint64 // a term, then a posting
@@ -120,7 +120,7 @@ type termState struct {
 const maxWords = 200_000
 
 var indexers = sync.Pool{New: func() any {
-	return &indexer{words: map[string][]uint32{}, termIDs: map[Term]uint32{}}
+	return &indexer{words: map[uint64][2]uint32{}, termIDs: map[Term]uint32{}}
 }}
 
 // Build indexes a file.
@@ -162,10 +162,13 @@ func (x *indexer) add(text string, passage int, occurrence Posting) (length int)
 		if len(word) < 2 {
 			continue
 		}
-		ids, known := x.words[word]
+		hash := xxh3.HashString(word)
+		stretch, known := x.words[hash]
 		if !known {
-			ids = x.learn(word)
+			stretch = x.learn(word)
+			x.words[hash] = stretch
 		}
+		ids := x.splits[stretch[0]:stretch[1]]
 		length += len(ids)
 		for _, id := range ids {
 			state := &x.terms[id]
@@ -181,8 +184,8 @@ func (x *indexer) add(text string, passage int, occurrence Posting) (length int)
 	return length
 }
 
-func (x *indexer) learn(word string) []uint32 {
-	var ids []uint32
+func (x *indexer) learn(word string) [2]uint32 {
+	start := len(x.splits)
 	for _, text := range terms.Append(make([]string, 0, 8), word) {
 		term := TermOf(text)
 		id, known := x.termIDs[term]
@@ -191,10 +194,9 @@ func (x *indexer) learn(word string) []uint32 {
 			x.termIDs[term] = id
 			x.terms = append(x.terms, termState{term: term})
 		}
-		ids = append(ids, id)
+		x.splits = append(x.splits, id)
 	}
-	x.words[strings.Clone(word)] = ids
-	return ids
+	return [2]uint32{uint32(start), uint32(len(x.splits))}
 }
 
 func merge(a, b Posting) Posting {
