@@ -246,16 +246,17 @@ func TestWhatSaysNothingAloneIsLeftOut(t *testing.T) {
 	const licence = "# Copyright 2020 The Shop Authors\n# All rights reserved.\n\n"
 	snap := snapshotOf(t, mapOf(t, map[string]string{
 		"refunds.py": licence + "import decimal\n\ndef refund(amount):\n    return decimal.Decimal(amount)\n",
-		"api.py":     licence + "from refunds import refund\n",
+		"api.py":     licence + "from rounding import half_up\n",
 		"desk.py":    "class RefundDesk:\n    def open(self):\n" + strings.Repeat("        print(1)\n", 30),
 	}))
-	text := build(t, snap, Input{Task: "a refund is rounded", Budget: 190}).Text
+	text := build(t, snap, Input{Task: "refund an amount", Budget: 190}).Text
 	clitest.Contains(t, text, "[lines 4-7]\nimport decimal\n")
-	for _, unwanted := range []string{"Copyright", "## api.py", "class RefundDesk:\n```"} {
+	for _, unwanted := range []string{"Copyright", "class RefundDesk:\n```"} {
 		if strings.Contains(text, unwanted) {
 			t.Errorf("%q is in:\n%s", unwanted, text)
 		}
 	}
+	clitest.Contains(t, build(t, snap, Input{Task: "export half_even beside half_up", Budget: 500}).Text, "from rounding import")
 	clitest.Contains(t, build(t, snap, Input{Task: "update the copyright in refunds.py", Budget: 500}).Text, "Copyright 2020")
 }
 

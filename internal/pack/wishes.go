@@ -13,7 +13,7 @@ type wish struct {
 	symbol      analysis.SymbolID
 	path        string
 	first, last int
-	size        int // in bytes; zero if it is not known
+	size        int // in bytes
 	// chance is how likely the lines are to be needed, and fileChance orders their file.
 	chance, fileChance float64
 	// Wishes of a higher tier are granted first, whatever they cost.
@@ -102,6 +102,9 @@ const (
 	strayChance = 0.01
 )
 
+// importsChance is the chance from which imports are quoted alone, as a package's list of exports must be.
+const importsChance = 0.03
+
 // matchWishes turns matches, which come best first, into wishes. The best match of
 // the best file leads, with the definitions that the task names.
 func matchWishes(snap *analysis.Snapshot, matches []analysis.Match, budget int) (wishes []*wish) {
@@ -124,7 +127,7 @@ func matchWishes(snap *analysis.Snapshot, matches []analysis.Match, budget int) 
 			}
 		}
 		switch {
-		case named || m.FileChance == bestFile && w.needs == nothing:
+		case named || m.FileChance == bestFile && w.needs == nothing && !m.Imports:
 			if m.FileChance == bestFile {
 				bestFile = -1
 			}
@@ -156,7 +159,7 @@ func matchWish(m *analysis.Match, symbol analysis.Symbol) *wish {
 	// The first line of a class says nothing alone, and markers name it for its other parts.
 	bareHead := symbol.Kind.IsType() && m.StartLine <= symbol.Line && m.EndLine < symbol.EndLine
 	switch short := m.EndLine-m.StartLine < strayLines; {
-	case m.Imports:
+	case m.Imports && m.Chance < importsChance:
 		w.needs = sameFile
 	case short && !w.inFunction && (bareHead || m.Chance < strayChance):
 		w.needs = adjacent

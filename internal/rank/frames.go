@@ -16,8 +16,8 @@ func readFrame(line, next string) (frame, bool) {
 	switch {
 	case strings.HasPrefix(content, `File "`) && strings.Contains(content, `", line `):
 		_, name, _ := strings.Cut(content, ", in ")
-		return frameOf(name), true
-	case strings.HasPrefix(content, "at ") && (hasFileAndLine(content) || strings.HasSuffix(content, " Method)") || strings.HasSuffix(content, " Source)")):
+		return frameOf(name), !strings.Contains(name, " ") // or the whole trace was pasted as one line
+	case isAtFrame(content):
 		name, _, named := strings.Cut(content[len("at "):], "(")
 		if !named {
 			return frame{}, true
@@ -29,6 +29,14 @@ func readFrame(line, next string) (frame, bool) {
 		return frameOf(strings.ReplaceAll(name, "[...]", "")), true
 	}
 	return frame{}, isGoPlace(line) || strings.HasPrefix(content, "Traceback (most recent") || strings.HasPrefix(content, "goroutine ") && strings.HasSuffix(content, "]:")
+}
+
+// isAtFrame tells a Java or JavaScript frame from a sentence that starts with "at".
+func isAtFrame(content string) bool {
+	if !strings.HasPrefix(content, "at ") || strings.Contains(content, " at ") || !strings.ContainsAny(content[len(content)-1:], ")]{0123456789") {
+		return false
+	}
+	return hasFileAndLine(content) || strings.HasSuffix(content, " Method)") || strings.HasSuffix(content, " Source)")
 }
 
 // isGoPlace reports whether a line is the second of a Go frame: an indented path and line, perhaps with an offset.

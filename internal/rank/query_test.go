@@ -60,7 +60,10 @@ func TestATraceCountsByItsMessageAndItsFunctions(t *testing.T) {
 }
 
 func TestProseIsNoFrame(t *testing.T) {
-	for _, line := range []string{"at checkout (after login) the cart is empty", "at 10:30 the refund job stops", "goroutine leak in the cart", "see shop/cart.go:40"} {
+	for _, line := range []string{
+		"at checkout (after login) the cart is empty", "at 10:30 the refund job stops", "goroutine leak in the cart",
+		"at cart.go:40 the total is wrong", `File "a.py", line 3, in rate KeyError: spain`, "see shop/cart.go:40",
+	} {
 		if _, ok := readFrame(line, ""); ok {
 			t.Errorf("%q is read as a frame", line)
 		}
