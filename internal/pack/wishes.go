@@ -81,8 +81,8 @@ func wishesFor(snap *analysis.Snapshot, in Input) ([]*wish, error) {
 const (
 	// wholeLines is the length up to which a function is quoted whole or not at all.
 	wholeLines = 36
-	// offeredPerToken is how many bytes of matches compete for each token: about ten times what fits.
-	offeredPerToken = 40
+	// offeredPerToken is how many bytes of matches compete for each token: about five times what fits.
+	offeredPerToken = 20
 	// leaderShare is the part of a budget, as a divisor, up to which a leading function is quoted whole.
 	leaderShare = 3
 	// importsShare is the part, likewise, that lists of imports can take.
