@@ -131,7 +131,7 @@ func checkCodeItems(t *testing.T, snap *analysis.Snapshot, p *Pack) {
 	code := slices.DeleteFunc(slices.Clone(p.Items), func(item Item) bool { return item.Kind != Code })
 	for i, item := range code {
 		lines, _ := snap.Lines(item.Path, item.StartLine, item.EndLine)
-		_, excerpt, _ := strings.Cut(p.Text, "## "+item.Path+"\n")
+		_, excerpt, _ := strings.Cut(p.Text, "## "+item.Path)
 		_, rest, _ := strings.Cut(excerpt, fmt.Sprintf("\n[lines %d-%d", item.StartLine, item.EndLine))
 		if _, rest, _ = strings.Cut(rest, "\n"); lines == "" || !strings.HasPrefix(rest, lines) || item.Reason == "" {
 			t.Fatalf("%+v is not in:\n%s", item, p.Text)
