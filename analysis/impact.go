@@ -105,7 +105,8 @@ func (t *tracer) impact(formerUses []step) *Impact {
 	t.trace(formerUses)
 	within := len(t.steps)
 	impact := &Impact{Gaps: t.gaps(), MaybeWritten: t.maybeWritten()}
-	impact.BeyondCut = !t.traceBeyond()
+	remote, complete := t.traceBeyond()
+	impact.Beyond, impact.BeyondCut = len(t.steps)-within, !complete
 
 	order, position := t.ranked(within), make([]int, within)
 	for at, i := range order {
@@ -118,13 +119,18 @@ func (t *tracer) impact(formerUses []step) *Impact {
 		}
 		return reached
 	}
+	impact.Reached = make([]Reached, 0, within)
 	for _, i := range order {
 		impact.Reached = append(impact.Reached, describe(t.steps[i]))
 	}
 	var deeper []Reached
-	for _, st := range t.steps[within:] {
-		if impact.Beyond++; t.kind(st.id) == lang.Test {
+	for i, st := range t.steps[within:] {
+		switch {
+		case t.kind(st.id) != lang.Test:
+		case within+i < remote:
 			deeper = append(deeper, describe(st))
+		default:
+			impact.TestsBeyond++
 		}
 	}
 	t.chooseTests(impact, deeper)

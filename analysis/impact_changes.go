@@ -51,7 +51,7 @@ func (d *Diff) compare(paths []string) error {
 		case grown[v.symbolID()]: // what implemented it may no longer
 			status, passes = Modified, 1<<link.Implements|1<<link.Extends
 		case d.isRebound(v, fresh):
-			status, passes = Modified, behaviourUses
+			status, passes = Modified, behaviourUses|typeUses
 		}
 		if status != "" {
 			c := v.describe(status, passes)
@@ -173,7 +173,7 @@ func (v *version) change() (Status, uses) {
 			status = Commented
 		}
 	case v.Kind.IsCallable() && v.head() == old.head():
-		status, passes = Modified, behaviourUses
+		status, passes = Modified, behaviourUses|typeUses
 	default:
 		status, passes = Modified, declarationUses
 	}

@@ -15,6 +15,9 @@ import (
 // A Diff holds the symbols in which a snapshot differs from an earlier state of its files.
 type Diff struct {
 	Changes []Change // by path and line
+	// Skipped lists what differs but is left out of the map, possible credentials
+	// first. A folder stands for its files, and what is gone has no reason.
+	Skipped []Skip
 
 	before, after *Snapshot
 	// successors maps the earlier symbols of the files that differ to the present ones.
@@ -62,20 +65,44 @@ const MaxFileSize = walk.MaxSourceSize
 
 // Compare returns how the snapshot differs from a state in which some files had
 // other texts. A nil text means that there was no such file. Files that the map
-// leaves out are not compared. The map itself does not change.
+// leaves out are named but not compared. The map itself does not change.
 func (s *Snapshot) Compare(ctx context.Context, earlier map[string]*string) (*Diff, error) {
-	paths := slices.Sorted(maps.Keys(earlier))
-	skipped := s.Skipped()
-	paths = slices.DeleteFunc(paths, func(path string) bool {
-		_, isSkipped := slices.BinarySearchFunc(skipped, path, func(skip Skip, path string) int { return strings.Compare(skip.Path, path) })
-		return isSkipped || !s.Admits(path)
+	all, skipped := slices.Sorted(maps.Keys(earlier)), s.Skipped()
+	paths := slices.DeleteFunc(slices.Clone(all), func(path string) bool {
+		return s.file(path) == nil && (skipOf(skipped, path).Reason != "" || !s.Admits(path))
 	})
 	before, err := s.withTexts(ctx, paths, earlier)
 	if err != nil {
 		return nil, err
 	}
 	d := &Diff{before: before, after: s, successors: map[SymbolID]SymbolID{}}
+	var credentials, others []Skip
+	for _, path := range all {
+		if s.file(path) != nil || before.file(path) != nil {
+			continue
+		}
+		if skip := skipOf(skipped, path); skip.Reason == walk.Credential.String() {
+			credentials = append(credentials, skip)
+		} else {
+			others = append(others, skip)
+		}
+	}
+	d.Skipped = slices.Compact(append(credentials, others...))
 	return d, d.compare(paths)
+}
+
+// skipOf returns the entry of a sorted list that leaves out a path or its folder, or else one without a reason.
+func skipOf(skipped []Skip, path string) Skip {
+	for _, name := range []string{path, path + "/"} { // git names a submodule like a file
+		at, found := slices.BinarySearchFunc(skipped, name, func(skip Skip, name string) int { return strings.Compare(skip.Path, name) })
+		if found {
+			return skipped[at]
+		}
+		if at > 0 && strings.HasSuffix(skipped[at-1].Path, "/") && strings.HasPrefix(name, skipped[at-1].Path) {
+			return skipped[at-1]
+		}
+	}
+	return Skip{Path: path}
 }
 
 // withTexts returns a snapshot in which the files at some sorted paths have other texts, or are absent.

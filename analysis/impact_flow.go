@@ -63,7 +63,6 @@ func (t *tracer) outflow(active []SymbolID) (written []step, dispatch map[Symbol
 			if st.relation, st.writes = WrittenBy, (lineRange{}); t.steps[via].writes.holds(st.line) {
 				written = append(written, st)
 			} else {
-				st.guessed = true
 				t.aside = append(t.aside, st)
 			}
 		}

@@ -34,13 +34,10 @@ func (g Gaps) LowerBound() bool {
 func (t *tracer) gaps() (gaps Gaps) {
 	var members []SymbolID
 	var followed, subjects []*step
-	changed := map[SymbolID]bool{}
-	for _, st := range t.steps[:len(t.starts)] {
-		changed[st.id] = changed[st.id] || st.gone == nil && st.passes.has(link.Produces)
-	}
+	changed := t.changedTypes()
 	for i := range t.steps {
 		st := &t.steps[i]
-		if st.passes == 0 || st.depth == t.depth {
+		if st.passes == 0 || st.holder || st.depth == t.depth {
 			continue
 		}
 		if followed = append(followed, st); st.gone != nil {
@@ -82,10 +79,21 @@ func distinct(names []string) []string {
 	})
 }
 
+// changedTypes returns the changed types that reach all their users.
+func (t *tracer) changedTypes() map[SymbolID]bool {
+	changed := map[SymbolID]bool{}
+	for _, st := range t.steps[:len(t.starts)] {
+		if st.gone == nil && st.passes.has(link.Produces) && t.kind(st.id).IsType() {
+			changed[st.id] = true
+		}
+	}
+	return changed
+}
+
 // changesWithOwner reports whether a changed member's type changes too, whose users are then all reached.
 func (s *Snapshot) changesWithOwner(id SymbolID, changed map[SymbolID]bool) bool {
 	owner, ok := s.Parent(id)
-	return ok && owner.Kind.IsType() && changed[owner.ID]
+	return ok && changed[owner.ID]
 }
 
 // mayBeUsedExternally reports whether a symbol is made for code outside the project

@@ -10,10 +10,11 @@ import (
 
 // A Reach sums up an [Impact].
 type Reach struct {
-	Symbols int // outside test files, guessed ones included
-	Guessed int
-	Modules int // that hold those symbols
-	Tests   int
+	Symbols      int // outside test files, guessed ones included
+	Guessed      int
+	Modules      int // that hold those symbols
+	Tests        int // guessed ones included
+	GuessedTests int
 	// Cut means that it reaches so much that the count was stopped.
 	Cut bool
 	Gaps
@@ -36,7 +37,9 @@ func (s *Snapshot) Reach(depth int, id SymbolID) Reach {
 	for _, st := range t.steps[len(t.starts):] {
 		switch f, def := s.definition(st.id); {
 		case def.Kind == lang.Test:
-			reach.Tests++
+			if reach.Tests++; st.guessed {
+				reach.GuessedTests++
+			}
 		case !f.test:
 			reach.Symbols++
 			modules[path.Dir(f.Path)] = true
@@ -69,9 +72,40 @@ func (r Reach) String() string {
 	case r.Tests == 0:
 		return text
 	case r.Symbols == 0:
-		return plural.Of(r.Tests, "test") + " and " + text
+		return r.testPhrase() + " and " + text
 	}
-	return text + ", and " + plural.Of(r.Tests, "test")
+	return text + ", and " + r.testPhrase()
+}
+
+func (r Reach) testPhrase() string {
+	switch r.GuessedTests {
+	case 0:
+		return plural.Of(r.Tests, "test")
+	case r.Tests:
+		return plural.Of(r.Tests, "guessed test")
+	}
+	return fmt.Sprintf("%s (%d guessed)", plural.Of(r.Tests, "test"), r.GuessedTests)
+}
+
+// Reach sums up the impact, with all the tests that it lists.
+func (i *Impact) Reach() Reach {
+	reach, modules := Reach{Gaps: i.Gaps, Tests: len(i.Tests)}, map[string]bool{}
+	for _, r := range i.Reached {
+		if r.Depth == 0 || r.Test {
+			continue
+		}
+		modules[r.Module()] = true
+		if reach.Symbols++; r.Guessed {
+			reach.Guessed++
+		}
+	}
+	for _, test := range i.Tests {
+		if test.Guessed {
+			reach.GuessedTests++
+		}
+	}
+	reach.Modules = len(modules)
+	return reach
 }
 
 // Affected is [Impact.Reached] alone, the certain first and in the order found, which is far quicker after an edit.

@@ -20,9 +20,7 @@ func (t *tracer) chooseTests(impact *Impact, deeper []Reached) {
 	slices.SortStableFunc(deeper, func(a, b Reached) int { return a.Depth - b.Depth })
 	usual := len(tests) // how many are listed whatever they are about
 	if usual == 0 {
-		for usual < len(deeper) && deeper[usual].Depth == deeper[0].Depth {
-			usual++
-		}
+		usual = nearestFirst(deeper)
 	}
 	tests = append(tests, deeper...)
 	scores := t.affinities(impact.Reached, tests)
@@ -45,7 +43,31 @@ func (t *tracer) chooseTests(impact *Impact, deeper []Reached) {
 			impact.Tests = append(impact.Tests, test)
 		}
 	}
-	impact.Focused, impact.TestsBeyond = len(focused), len(tests)-len(impact.Tests)
+	impact.Focused = len(focused)
+	impact.TestsBeyond += len(tests) - len(impact.Tests)
+}
+
+// nearestFirst counts the nearest of some tests that are sorted by depth. If those
+// are all guessed, the nearest certain ones count too, and move up behind them.
+func nearestFirst(tests []Reached) (count int) {
+	if len(tests) == 0 {
+		return 0
+	}
+	nearest, certain := tests[0].Depth, 0
+	if at := slices.IndexFunc(tests, func(test Reached) bool { return !test.Guessed }); at >= 0 {
+		certain = tests[at].Depth
+	}
+	var others []Reached
+	for _, test := range tests {
+		if test.Depth == nearest || test.Depth == certain && !test.Guessed {
+			tests[count] = test
+			count++
+		} else {
+			others = append(others, test)
+		}
+	}
+	copy(tests[count:], others)
+	return count
 }
 
 const (

@@ -16,9 +16,10 @@ const (
 	valueUses     uses = 1<<link.Call | 1<<link.Invoke | 1<<link.Reference | 1<<link.Read
 	behaviourUses      = valueUses | 1<<link.Write // a setter is called by a write
 	// instanceUses leave out the code that merely names a type.
-	instanceUses    uses = 1<<link.Call | 1<<link.Produces | 1<<link.Extends
-	typeUses             = valueUses | instanceUses | 1<<link.Consumes
-	declarationUses      = behaviourUses | typeUses | 1<<link.Implements | 1<<link.Overrides | 1<<link.Initialise
+	instanceUses uses = 1<<link.Call | 1<<link.Produces | 1<<link.Extends
+	// typeUses apply to a variable or a function too, which can be an alias of a type or part of one.
+	typeUses        = valueUses | instanceUses | 1<<link.Consumes
+	declarationUses = behaviourUses | typeUses | 1<<link.Implements | 1<<link.Overrides | 1<<link.Initialise
 	// An import alone only breaks when what it names is gone.
 	removalUses = declarationUses | 1<<link.Import
 )
@@ -31,13 +32,11 @@ func passedOn(def *lang.Def, edge link.Kind) uses {
 	case edge == link.Implements || edge == link.Import:
 		return 0
 	case def.Kind.IsCallable():
-		return behaviourUses
-	case def.Kind.IsType() && (edge == link.Call || edge == link.Read || edge == link.Invoke || edge == link.Initialise):
+		return behaviourUses | typeUses
+	case def.Kind.IsType() && def.Kind != lang.Type && (edge == link.Call || edge == link.Read || edge == link.Invoke || edge == link.Initialise):
 		return instanceUses // only its initialiser is affected
-	case def.Kind.IsType():
-		return typeUses
 	}
-	return valueUses
+	return typeUses
 }
 
 // A step is the last edge of a path from a change. See [Reached].
@@ -53,6 +52,8 @@ type step struct {
 	line     int
 	// writes are the lines on which what it stores is affected too.
 	writes lineRange
+	// holder marks code that only has the object of a changed field. Its users are set aside.
+	holder bool
 	// These are known once the search has gone on from it.
 	used       bool // by other code than itself and tests
 	dispatched bool // it stands in for a member of the project
@@ -74,9 +75,11 @@ type tracer struct {
 	steps  []step
 	starts []int // the positions of the steps at depth zero, which come first
 	// aside holds the steps to what is written on other lines than the affected ones.
-	aside  []step
-	seen   []bool
-	active []int32 // for each symbol of the level in hand, its position plus one
+	aside []step
+	// informed marks what a change reaches other than through the writers of a field. Nil stands for all.
+	informed []bool
+	seen     []bool
+	active   []int32 // for each symbol of the level in hand, its position plus one
 }
 
 func newTracer(s *Snapshot, depth int) *tracer {
@@ -106,6 +109,7 @@ func (t *tracer) admit(steps []step) (positions []int) {
 				continue
 			}
 			t.seen[st.id] = true
+			t.confine(&st)
 		}
 		positions, t.steps = append(positions, len(t.steps)), append(t.steps, st)
 	}
@@ -115,6 +119,12 @@ func (t *tracer) admit(steps []step) (positions []int) {
 // trace follows certain edges to the full depth before any guess, so that what
 // is certainly affected is never called guessed for having a shorter guessed path.
 func (t *tracer) trace(formerUses []step) {
+	t.informed = t.traceReaders(formerUses)
+	t.traceAll(formerUses)
+	t.informed = nil
+}
+
+func (t *tracer) traceAll(formerUses []step) {
 	var postponed [][]step
 	for level := t.starts; len(level) > 0 && len(postponed) < t.depth; formerUses = nil {
 		certain, guessed := splitGuessed(append(t.next(level), formerUses...))
@@ -139,30 +149,45 @@ const (
 	maxLevelsBeyond = 50
 )
 
-// traceBeyond follows what is left, and what was set aside too, and reports whether
-// that was all. It goes some way further to find a first test.
-func (t *tracer) traceBeyond() (complete bool) {
-	within := len(t.steps)
+// traceBeyond follows what is left, going some way further to find a first test. What
+// was set aside comes last, from the position remote on: no run of the change leads there.
+func (t *tracer) traceBeyond() (remote int, complete bool) {
+	within, levels := len(t.steps), 0
 	isTest := func(st step) bool { return st.gone == nil && t.kind(st.id) == lang.Test }
-	var level []int
+	exhaust := func(level []int) bool {
+		for ; len(level) > 0; levels++ {
+			beyond := len(t.steps) - within
+			if levels == maxLevelsBeyond || beyond >= 5*maxBeyond || beyond >= maxBeyond && slices.ContainsFunc(t.steps, isTest) {
+				return false
+			}
+			certain, guessed := splitGuessed(t.next(level))
+			level = append(t.admit(certain), t.admit(guessed)...)
+		}
+		return true
+	}
+	var last, holders []int
 	for i, st := range t.steps {
-		if st.depth == t.depth {
-			level = append(level, i)
+		if st.holder {
+			holders = append(holders, i)
+		} else if st.depth == t.depth {
+			last = append(last, i)
 		}
 	}
-	for levels := 0; len(level) > 0 || len(t.aside) > 0; levels++ {
-		beyond := len(t.steps) - within
-		if levels == maxLevelsBeyond || beyond >= 5*maxBeyond || beyond >= maxBeyond && slices.ContainsFunc(t.steps, isTest) {
-			return false
-		}
-		certain, guessed := splitGuessed(t.next(level))
-		for _, st := range t.aside {
-			st.depth = max(st.depth, t.depth+1)
-			guessed = append(guessed, st)
-		}
-		level, t.aside = append(t.admit(certain), t.admit(guessed)...), nil
+	complete = exhaust(last) && exhaust(t.admitBeyond(t.usersOfHolders(holders)))
+	for remote = len(t.steps); complete && len(t.aside) > 0; {
+		aside := t.aside
+		t.aside = nil
+		complete = exhaust(t.admitBeyond(aside))
 	}
-	return true
+	return remote, complete
+}
+
+// admitBeyond takes steps as guesses that lie beyond the depth, however short their paths.
+func (t *tracer) admitBeyond(steps []step) []int {
+	for i := range steps {
+		steps[i].depth, steps[i].guessed = max(steps[i].depth, t.depth+1), true
+	}
+	return t.admit(steps)
 }
 
 func splitGuessed(steps []step) (certain, guessed []step) {
@@ -232,7 +257,7 @@ func (t *tracer) isFull() bool {
 
 func (t *tracer) activate(level []int) (ids []SymbolID) {
 	for _, at := range level {
-		if st := &t.steps[at]; st.passes != 0 && st.gone == nil {
+		if st := &t.steps[at]; st.passes != 0 && st.gone == nil && !st.holder {
 			t.active[st.id], ids = int32(at)+1, append(ids, st.id)
 		}
 	}

@@ -57,6 +57,25 @@ func TestModules(t *testing.T) {
 	}
 }
 
+func TestALicenceIsNoSummary(t *testing.T) {
+	for _, c := range []struct{ file, text, want string }{
+		{"package-info.java", "/*\n * Copyright 2012-2025 the original author or authors.\n */\npackage p;\n", ""},
+		{"package-info.java", "/**\n * -----\n * Licensed to the Foundation under one agreement.\n */\npackage p;\n", ""},
+		{"package-info.java", "// SPDX-License-Identifier: MIT\npackage p;\n", ""},
+		{"package-info.java", "/* 版权所有 某公司 */\npackage p;\n", ""},
+		{"package-info.java", "/* Copyright 2020 A. */\n/** Owners and their pets. */\npackage p;\n", "Owners and their pets."},
+		{"__init__.py", "\"\"\"MIT License\n\nPermission is granted.\"\"\"\n", ""},
+		{"__init__.py", "\"\"\"An HTTP library.\n\n:copyright: (c) 2017 by A.\"\"\"\n", "An HTTP library."},
+		{"__init__.py", "\"\"\"Copyright checks for uploads.\"\"\"\n", "Copyright checks for uploads."},
+		{"index.go", "// Copyright (c) A. All rights reserved.\npackage p\n", ""},
+	} {
+		_, snap := mapOfTexts(t, map[string]string{"p/" + c.file: c.text}, Options{})
+		if got, err := snap.Summary(snap.Modules()[0]); got != c.want || err != nil {
+			t.Errorf("%q: got %q, %v", c.text, got, err)
+		}
+	}
+}
+
 func TestModuleVersionAndFreshness(t *testing.T) {
 	texts := shopTexts()
 	m, snap := mapOfTexts(t, texts, Options{PropagationDepth: -1})

@@ -299,7 +299,11 @@ func (s *Snapshot) Doc(id SymbolID) (string, error) {
 	for line := range strings.Lines(doc) {
 		lines = append(lines, strings.TrimSpace(strings.TrimLeft(strings.TrimSpace(line), "/*")))
 	}
-	return quotable(strings.TrimSpace(strings.Join(lines, "\n"))), nil
+	doc = strings.TrimSpace(strings.Join(lines, "\n"))
+	if (def.Kind == lang.File || f.facts.Line(def.Doc.Start) == 1) && isLicence(doc) {
+		return "", nil
+	}
+	return quotable(doc), nil
 }
 
 // Source returns the whole lines of a symbol, with its doc comment.

@@ -24,8 +24,13 @@ func (e *Engine) addDiff(ctx context.Context, in *pack.Input, snap *analysis.Sna
 	if err != nil {
 		return err
 	}
-	if len(diff.Changes) == 0 {
+	if len(diff.Skipped) > 0 {
+		const budgetPerName = 300 // notes get a tenth of a pack, and one that is too long is dropped
+		in.Notes = append(in.Notes, skippedNote(diff.Skipped, min(max(in.Budget/budgetPerName, 1), maxNoted)))
+	} else if len(diff.Changes) == 0 {
 		in.Notes = append(in.Notes, fmt.Sprintf("No code differs from %s.", cmp.Or(revision, "HEAD")))
+	}
+	if len(diff.Changes) == 0 {
 		return nil
 	}
 	changes := slices.Clone(diff.Changes)
@@ -46,6 +51,9 @@ func (e *Engine) addDiff(ctx context.Context, in *pack.Input, snap *analysis.Sna
 	}
 	var tests []string
 	for _, test := range impact.Tests {
+		if test.Guessed {
+			test.Qualified += " (guessed)"
+		}
 		tests = append(tests, test.Qualified)
 	}
 	in.Notes = slices.Concat(in.Notes, noteOf("Deleted", deleted), noteOf("Renamed or moved", renamed), noteOf("Tests to run", tests))

@@ -5,11 +5,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/internal/git"
 	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
+	"github.com/ctx-lsp/ctx-lsp/memory"
 )
 
 // diff compares a snapshot with a revision, by default HEAD. Staged, untracked and
@@ -22,7 +24,7 @@ func (e *Engine) diff(ctx context.Context, snap *analysis.Snapshot, revision str
 	if err != nil {
 		return nil, err
 	}
-	paths, err := e.differingPaths(ctx, snap, commit)
+	paths, unread, err := e.differingPaths(ctx, snap, commit)
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +35,7 @@ func (e *Engine) diff(ctx context.Context, snap *analysis.Snapshot, revision str
 		}
 	}
 	earlier := map[string]*string{}
-	for _, path := range paths {
+	for _, path := range slices.Concat(paths, unread) {
 		earlier[path] = nil
 		if data, ok := contents[path]; ok {
 			earlier[path] = new(textfile.Decode(data))
@@ -64,14 +66,12 @@ func (e *Engine) baseCommit(ctx context.Context, revision string) (string, error
 	return strings.TrimSpace(string(out)), nil
 }
 
-func (e *Engine) differingPaths(ctx context.Context, snap *analysis.Snapshot, commit string) (paths []string, err error) {
+// differingPaths returns the files to compare with a commit, and those that differ but must not be read.
+func (e *Engine) differingPaths(ctx context.Context, snap *analysis.Snapshot, commit string) (paths, unread []string, err error) {
 	for file := range snap.Files() {
 		if file.Unsaved || commit == "" {
 			paths = append(paths, file.Path)
 		}
-	}
-	if commit == "" {
-		return paths, nil
 	}
 	var untracked []byte
 	listed := make(chan error, 1)
@@ -80,20 +80,42 @@ func (e *Engine) differingPaths(ctx context.Context, snap *analysis.Snapshot, co
 		untracked, err = git.Run(ctx, e.Root(), "ls-files", "-z", "--others", "--exclude-standard")
 		listed <- err
 	}()
-	tracked, err := git.Run(ctx, e.Root(), "diff", "-z", "--name-only", "--no-renames", commit, "--")
+	listTracked := []string{"diff", "-z", "--name-only", "--no-renames", commit, "--"}
+	if commit == "" {
+		listTracked = []string{"ls-files", "-z"}
+	}
+	tracked, err := git.Run(ctx, e.Root(), listTracked[0], listTracked[1:]...)
 	if err := cmp.Or(err, <-listed); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	for path := range strings.SplitSeq(string(tracked), "\x00") {
-		if path != "" && snap.Admits(path) {
-			paths = append(paths, path)
+	isMapped := func(path string) bool { _, ok := snap.File(path); return ok }
+	divide := func(list []byte, isRead func(string) bool) {
+		for path := range strings.FieldsFuncSeq(string(list), func(r rune) bool { return r == 0 }) {
+			if isRead(path) {
+				paths = append(paths, path)
+			} else if !strings.HasPrefix(path, memory.SharedFolder+"/") { // those are no code, but memories
+				unread = append(unread, path)
+			}
 		}
 	}
-	for path := range strings.SplitSeq(string(untracked), "\x00") {
-		if _, ok := snap.File(path); ok {
-			paths = append(paths, path)
-		}
-	}
+	divide(tracked, snap.Admits)
+	divide(untracked, isMapped)
 	slices.Sort(paths)
-	return slices.Compact(paths), nil
+	return slices.Compact(paths), unread, nil
+}
+
+// skippedNote names the first of a diff's files that the map leaves out.
+func skippedNote(skipped []analysis.Skip, most int) string {
+	var names []string
+	for _, skip := range firstOf(skipped, most) {
+		name := skip.Path
+		if quoted := strconv.Quote(name); strings.Trim(quoted, `"`) != name {
+			name = quoted
+		}
+		if skip.Reason != "" {
+			name += " (" + skip.Reason + ")"
+		}
+		names = append(names, name)
+	}
+	return "Changed, but not read: " + listed(names, len(skipped))
 }

@@ -48,6 +48,9 @@ type ImpactResult struct {
 	// Unsaved lists the files reached whose text is an editor's, and differs from the disk.
 	Unsaved []string `json:"unsaved,omitempty"`
 
+	// Skipped lists the files and folders of a diff that the map leaves out, and that were not read.
+	Skipped []analysis.Skip `json:"skipped,omitempty"`
+
 	// Decisions are the memories anchored to what changes or is affected, nearest first.
 	Decisions []memory.Memory `json:"decisions,omitempty"`
 
@@ -106,12 +109,12 @@ func (e *Engine) Impact(ctx context.Context, request ImpactRequest) (*ImpactResu
 		return nil, err
 	}
 	return withSnapshot(ctx, e, func(snap *analysis.Snapshot) (*ImpactResult, error) {
-		impact, changes, err := e.traceImpact(ctx, snap, request)
+		impact, diff, err := e.traceImpact(ctx, snap, request)
 		if err != nil {
 			return nil, err
 		}
-		result := newImpactResult(snap, impact, changes)
-		result.Depth, result.subject = request.Depth, request.Symbol
+		result := newImpactResult(snap, impact, diff.Changes)
+		result.Depth, result.subject, result.Skipped = request.Depth, request.Symbol, diff.Skipped
 		if request.Format != "" {
 			result.Picture = draw(result.diagram(), request.Format)
 			return result, nil
@@ -144,19 +147,20 @@ func checkDepth(depth int) error {
 	return nil
 }
 
-func (e *Engine) traceImpact(ctx context.Context, snap *analysis.Snapshot, request ImpactRequest) (*analysis.Impact, []analysis.Change, error) {
+// traceImpact returns an empty diff if the request names a symbol.
+func (e *Engine) traceImpact(ctx context.Context, snap *analysis.Snapshot, request ImpactRequest) (*analysis.Impact, *analysis.Diff, error) {
 	if request.Diff {
 		diff, err := e.diff(ctx, snap, request.Revision)
 		if err != nil {
 			return nil, nil, err
 		}
-		return diff.Impact(request.Depth), diff.Changes, nil
+		return diff.Impact(request.Depth), diff, nil
 	}
 	targets, err := resolveTargets(snap, request.Symbol)
 	if err != nil {
 		return nil, nil, err
 	}
-	return snap.Impact(request.Depth, symbolIDs(targets)...), nil, nil
+	return snap.Impact(request.Depth, symbolIDs(targets)...), &analysis.Diff{}, nil
 }
 
 func symbolIDs(symbols []analysis.Symbol) []analysis.SymbolID {

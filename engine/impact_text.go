@@ -13,7 +13,7 @@ import (
 
 func (r *ImpactResult) fit(budget int) error {
 	const leastTokensPerLine = 6
-	most := min(4*(len(r.Changed)+len(r.Affected)+len(r.Tests)), budget/leastTokensPerLine)
+	most := min(4*(len(r.Changed)+len(r.Affected)+len(r.Tests)+len(r.Skipped)), budget/leastTokensPerLine)
 	return shrinkToFit(budget, most, func(size int) string {
 		r.size = size
 		return r.String()
@@ -60,6 +60,11 @@ func (r *ImpactResult) headline() string {
 	for _, module := range r.Modules {
 		reach.Modules += min(module.Affected, 1)
 	}
+	for _, test := range r.Tests {
+		if test.Guessed {
+			reach.GuessedTests++
+		}
+	}
 	subject := r.subject
 	if subject == "" {
 		subject = plural.Of(r.changedCode(), "symbol")
@@ -96,8 +101,11 @@ func (r *ImpactResult) moduleList() string {
 }
 
 func (r *ImpactResult) testList() string {
-	if len(r.Tests) == 0 || r.listSize() == 0 {
+	switch {
+	case r.listSize() == 0 || len(r.Tests)+len(r.Affected) == 0:
 		return ""
+	case len(r.Tests) == 0:
+		return "No test is known to reach it.\n"
 	}
 	tests := outermost(r.Tests)
 	others := slices.IndexFunc(tests, func(test AffectedTest) bool { return !test.Focused })
@@ -180,7 +188,7 @@ func (r *ImpactResult) limits() string {
 			count = "at least " + count
 		}
 		fmt.Fprintf(&text, "Possibly affected beyond distance %d: %s", r.Depth, count)
-		if r.TestsBeyond > 0 {
+		if r.TestsBeyond > 0 && len(r.Tests) > 0 {
 			fmt.Fprintf(&text, ", with %s", plural.Of(r.TestsBeyond, "more test"))
 		}
 		text.WriteString(".\n")
@@ -196,6 +204,9 @@ func (r *ImpactResult) limits() string {
 	}
 	if untraced = slices.Compact(untraced); len(untraced) > 0 {
 		fmt.Fprintf(&text, "Files in no language that the map can trace: %s.\n", listed(firstOf(untraced, r.listSize()), len(untraced)))
+	}
+	if len(r.Skipped) > 0 {
+		text.WriteString(skippedNote(r.Skipped, max(r.listSize(), 1)) + ".\n")
 	}
 	if r.LowerBound {
 		fmt.Fprintf(&text, "This is a lower bound: %s.\n", strings.Join(r.gapReasons(), "; "))

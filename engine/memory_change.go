@@ -137,14 +137,5 @@ func describeChange(change analysis.Change, all []analysis.Change) string {
 }
 
 func describeReach(impact *analysis.Impact) string {
-	reach := analysis.Reach{Gaps: impact.Gaps, Tests: len(impact.Tests)}
-	modules := map[string]bool{}
-	for _, s := range impact.Reached {
-		if s.Depth > 0 && !s.Test {
-			reach.Symbols++
-			modules[s.Module()] = true
-		}
-	}
-	reach.Modules = len(modules)
-	return fmt.Sprintf("Beyond what was edited, the work reaches %s.", reach)
+	return fmt.Sprintf("Beyond what was edited, the work reaches %s.", impact.Reach())
 }

@@ -210,6 +210,7 @@ const (
 	Invokes     // runs it without naming it, as a loop or an operator does
 	Initialises // sets a field of a value that is being built
 	Fulfils     // stands in for a member of the type that is expected of an object
+	Lends       // hands its address to a call, which may read and write it
 )
 
 // An Opening makes members of something visible by their bare names in one file.

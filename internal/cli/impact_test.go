@@ -134,3 +134,53 @@ def test_len(): assert len(Bag())
 		t.Errorf("a shared decision counts as changed code:\n%s", got)
 	}
 }
+
+func TestADiffNamesTheFilesThatItDoesNotRead(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, shopCode+"-- z.env --\nTOKEN=before\n-- uv.lock --\nbefore\n-- old.pem --\nbefore\n-- .gitignore --\n*.log\n")
+	p.Git("init", "--quiet")
+	clitest.Contains(t, p.OK("impact", "--diff"), "z.env (may hold credentials)")
+	p.Commit()
+	p.Git("rm", "--quiet", "old.pem")
+	for _, path := range []string{"z.env", "uv.lock", "vendor/a/a.go", "vendor/b.go", "ignored.log"} {
+		p.Write(path, "TOKEN=hunter2\n")
+	}
+	const want = "Changed, but not read: z.env (may hold credentials), old.pem, uv.lock (data or a lock file), vendor/ (dependencies or a tool's own files)"
+	check := func() {
+		t.Helper()
+		for _, command := range []string{"impact", "context"} {
+			got := p.OK(command, "--diff") + p.OK(command, "--diff", "--json")
+			clitest.Contains(t, got, want)
+			for _, unwanted := range []string{"hunter2", "before", "ignored.log", "No code differs", "No symbol has changed"} {
+				if strings.Contains(got, unwanted) {
+					t.Errorf("%s holds %q:\n%s", command, unwanted, got)
+				}
+			}
+		}
+	}
+	check()
+	clitest.Contains(t, p.OK("context", "--diff", "--budget", "100"), "z.env (may hold credentials) and 3 more")
+	p.Write("new.go", "package shop\nvar fresh int\n")
+	check()
+}
+
+func TestImpactSaysWhichTestsAreGuessed(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, `
+-- bag.py --
+class Bag:
+    def weigh(self): return 1
+    def seal(self): return 1
+    def label(self): return 1
+
+def ship(bag: Bag): bag.label()
+def duck(thing): return thing.weigh() + thing.seal()
+-- test_all.py --
+from bag import *
+def test_typed(): Bag().weigh()
+def test_untyped(): duck(None)
+`)
+	clitest.Contains(t, p.OK("impact", "weigh"), ", and 2 tests (1 guessed).")
+	clitest.Contains(t, p.OK("impact", "seal"), ", and 1 guessed test.")
+	clitest.Contains(t, p.OK("impact", "label"), "No test is known to reach it.")
+}

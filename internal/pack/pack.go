@@ -199,7 +199,9 @@ func (b *builder) fill(ctx context.Context) (err error) {
 
 // addNotes gives the request's notes up to a tenth of the room, and says why a pack has no code.
 func (b *builder) addNotes() {
-	b.held = b.left * 9 / 10
+	if len(b.wishes) > 0 {
+		b.held = b.left * 9 / 10
+	}
 	for _, note := range b.Notes {
 		b.note(note)
 	}

@@ -5,7 +5,7 @@ import "github.com/ctx-lsp/ctx-lsp/analysis/lang"
 var roleKinds = [...]Kind{
 	lang.Uses: Reference, lang.Calls: Call, lang.Writes: Write, lang.Extends: Extends,
 	lang.Implements: Implements, lang.ImportsIt: Import, lang.Produces: Produces, lang.Consumes: Consumes,
-	lang.Invokes: Invoke, lang.Initialises: Initialise, lang.Fulfils: Overrides,
+	lang.Invokes: Invoke, lang.Initialises: Initialise, lang.Fulfils: Overrides, lang.Lends: Write,
 }
 
 func (l *linker) linkRef(ref *lang.Ref) {
@@ -33,11 +33,14 @@ func (l *linker) linkRef(ref *lang.Ref) {
 	overloaded := l.traits.Overloads != nil && len(found.hits) > 1
 	for _, hit := range found.hits {
 		l.addEdge(ref, hit.symbol, roleKinds[ref.Role], found.guessed || overloaded)
+		if ref.Role == lang.Lends {
+			l.addEdge(ref, hit.symbol, Read, found.guessed)
+		}
 	}
 	for _, field := range found.inherited {
 		l.addEdge(ref, field, roleKinds[ref.Role], found.guessed)
 	}
-	if found.unresolved && (ref.Role == lang.Uses || ref.Role == lang.Writes) {
+	if found.unresolved && (ref.Role == lang.Uses || ref.Role == lang.Writes || ref.Role == lang.Lends) {
 		l.addUnresolved(ref, at, false)
 	}
 }

@@ -242,11 +242,41 @@ func (x *extractor) call(e *ast.CallExpr) lang.ExprID {
 		element = x.Call(x.Member(callee, indexed, lang.WantAny), 0)
 		callee = x.Specialize(callee, x.typeExprs(typeArgs, lang.Uses)...)
 	}
-	call := x.Call(callee, 0, x.exprs(e.Args)...)
+	call := x.Call(callee, 0, x.arguments(name, e.Args)...)
 	if name != nil {
 		x.Refer(call, x.span(name), lang.Calls)
 	}
 	return x.First(call, element)
+}
+
+func (x *extractor) arguments(callee *ast.Ident, list []ast.Expr) []lang.ExprID {
+	if callee != nil && onlyReads(callee.Name) {
+		return x.exprs(list)
+	}
+	values := make([]lang.ExprID, len(list))
+	for i, arg := range list {
+		values[i] = x.handedOver(arg)
+	}
+	return values
+}
+
+// handedOver reads an argument, or an element of a list that may be spread into
+// arguments. If it is an address, the callee may write there.
+func (x *extractor) handedOver(e ast.Expr) lang.ExprID {
+	if address, ok := ast.Unparen(e).(*ast.UnaryExpr); ok && address.Op == token.AND {
+		return x.operand(address.X, lang.Lends)
+	}
+	return x.expr(e)
+}
+
+// onlyReads knows the standard library's functions that are often given an address and store nothing there.
+func onlyReads(function string) bool {
+	switch function {
+	case "LoadInt32", "LoadInt64", "LoadUint32", "LoadUint64", "LoadUintptr", "LoadPointer",
+		"Marshal", "MarshalIndent", "DeepEqual", "Sprintf", "Printf", "Errorf":
+		return true
+	}
+	return false
 }
 
 // builtinCall reads the calls that need no linking.
@@ -282,7 +312,11 @@ func (x *extractor) composite(e *ast.CompositeLit, implied lang.ExprID) lang.Exp
 			}
 			element = pair.Value
 		}
-		x.element(element, value, indexed)
+		if _, isAddress := element.(*ast.UnaryExpr); isAddress && isArray {
+			x.handedOver(element)
+		} else {
+			x.element(element, value, indexed)
+		}
 	}
 	return value
 }

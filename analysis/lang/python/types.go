@@ -180,7 +180,7 @@ func lastName(n node) string { return nameIn(n).Text() }
 // spellsType reports whether a value such as list[Order] can only be meant as an alias.
 func spellsType(n node) bool {
 	return n.Kind() == "subscript" &&
-		slices.Contains([]string{"Optional", "Union", "Callable", "list", "List", "dict", "Dict", "tuple", "Tuple", "Iterable", "Sequence", "Mapping"}, lastName(n))
+		slices.Contains([]string{"Annotated", "Optional", "Union", "Callable", "list", "List", "dict", "Dict", "tuple", "Tuple", "Iterable", "Sequence", "Mapping"}, lastName(n))
 }
 
 func (x *extractor) typeVar(name string, arguments node) {
