@@ -73,6 +73,9 @@ func listSymbols(symbols []Symbol) string {
 	return list.String()
 }
 
+// MaxNameSize is the most bytes of a name or a place that is looked up.
+const MaxNameSize = 4 << 10
+
 // Resolve returns the one symbol that a person means by Place, Service.Place,
 // orders.Service.Place, a path, PATH:LINE or PATH:Name. Otherwise it returns an
 // [AmbiguousError] or a [NotFoundError].
@@ -90,7 +93,9 @@ func (s *Snapshot) Resolve(name string) (Symbol, error) {
 // ResolveAll is [Snapshot.Resolve] that accepts several symbols where a name means
 // them all: the overloads of a function, or what lies in PATH:FIRST-LAST.
 func (s *Snapshot) ResolveAll(name string) ([]Symbol, error) {
-	name = strings.TrimSpace(name)
+	if name = strings.TrimSpace(name); len(name) > MaxNameSize {
+		return nil, fmt.Errorf("the name is longer than the limit of %d bytes", MaxNameSize)
+	}
 	file := strings.TrimPrefix(name, "./")
 	if f := s.file(file); f != nil {
 		return []Symbol{f.symbol(lang.FileDef)}, nil
@@ -102,7 +107,10 @@ func (s *Snapshot) ResolveAll(name string) ([]Symbol, error) {
 	if len(candidates) == 0 {
 		candidates = s.filesLike(file)
 	}
-	if len(candidates) == 0 || strings.Contains(name, "/") {
+	if len(candidates) == 0 {
+		candidates = s.inherited(name)
+	}
+	if len(candidates) == 0 || strings.Contains(name, "/") || strings.HasPrefix(name, ".") {
 		file, _, _ = strings.Cut(file, ":")
 		if err := s.checkPath(cmp.Or(file, name)); err != nil {
 			return nil, err
@@ -119,6 +127,28 @@ func (s *Snapshot) ResolveAll(name string) ([]Symbol, error) {
 	return candidates, nil
 }
 
+// inherited returns what Type.member means where only a base of the type has that member.
+func (s *Snapshot) inherited(name string) (members []Symbol) {
+	dot := strings.LastIndexByte(name, '.')
+	if dot <= 0 {
+		return nil
+	}
+	seen := map[SymbolID]bool{}
+	for level := s.Named(name[:dot]); len(level) > 0 && len(members) == 0; {
+		var bases []Symbol
+		for _, owner := range level {
+			for _, e := range s.Uses(owner.ID) {
+				if e.Kind == Extends && !seen[e.To] {
+					seen[e.To], bases = true, append(bases, s.Symbol(e.To))
+					members = append(members, slices.DeleteFunc(s.Members(e.To), func(m Symbol) bool { return m.Name != name[dot+1:] })...)
+				}
+			}
+		}
+		level = bases
+	}
+	return members
+}
+
 // Named returns the symbols that a name, qualified or not, means. Of spellings
 // that differ in case or underscores, it returns only the closest. A type hides
 // its constructors and the tests titled after it, any other name hides a function's
@@ -132,14 +162,12 @@ func (s *Snapshot) Named(name string) (named []Symbol) {
 		if m < sameKey || !q.allows(f) || !q.matchesQualifiers(f, id) {
 			continue
 		}
-		if m *= 8; def.Kind != lang.Constructor && def.Kind != lang.Test {
-			m += 4
-		}
-		if !def.Is(lang.Nested) {
-			m += 2
-		}
-		if q.namesOwner(f, def) {
-			m++
+		for _, preferred := range [...]bool{
+			def.Kind != lang.Constructor && def.Kind != lang.Test, !def.Is(lang.Nested), q.namesOwner(f, def), q.namesPackage(f),
+		} {
+			if m *= 2; preferred {
+				m++
+			}
 		}
 		if m > best {
 			best, named = m, named[:0]

@@ -155,6 +155,11 @@ func (q nameQuery) namesOwner(f *file, def *lang.Def) bool {
 	return owner == "" || owner == q.qualifiers[len(q.qualifiers)-1]
 }
 
+// namesPackage reports whether a qualifier is the name of a file's package.
+func (q nameQuery) namesPackage(f *file) bool {
+	return slices.Contains(q.qualifiers, f.facts.Text(f.facts.Package))
+}
+
 // matchesQualifiers reports whether the qualifiers stand, in order, among a
 // symbol's folders, package, file name and types.
 func (q nameQuery) matchesQualifiers(f *file, id lang.DefID) bool {

@@ -44,6 +44,9 @@ func (e *Engine) Find(ctx context.Context, request FindRequest) (*FindResult, er
 	if strings.TrimSpace(request.Query) == "" {
 		return nil, Invalidf("the query is empty")
 	}
+	if len(request.Query) > analysis.MaxNameSize {
+		return nil, Invalidf("the query is longer than the limit of %d bytes", analysis.MaxNameSize)
+	}
 	if request.Limit < 0 {
 		return nil, Invalidf("the limit cannot be negative")
 	}

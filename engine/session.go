@@ -28,12 +28,9 @@ func (e *Engine) inSession(ctx context.Context, key session.Key, change func(*se
 	return err
 }
 
-// CallerSession returns the session and subagent whose hook announced a context
+// CallerSession returns the conversation whose hook announced a context
 // request for a task. It answers once for each announcement.
-func (e *Engine) CallerSession(task string) (id, subagent string, ok bool) {
-	key, ok := e.sessions().Claim(task)
-	return key.ID, key.Subagent, ok
-}
+func (e *Engine) CallerSession(task string) (session.Key, bool) { return e.sessions().Claim(task) }
 
 // buildPack makes a pack, or for a session the difference from what it holds.
 func (e *Engine) buildPack(ctx context.Context, snap *analysis.Snapshot, in pack.Input, r ContextRequest) (result *ContextResult, err error) {

@@ -39,7 +39,7 @@ is OpenAI-compatible, such as Ollama's. "-" reads the task from standard input.`
 	flags.StringVar(&request.Session, "session", "", "count the call towards the session `ID`")
 	flags.StringVar(&request.Model, "model", "", "call `MODEL` in place of the one in the settings")
 	flags.StringVar(&request.System, "system", "", "replace the system prompt with `TEXT`")
-	flags.IntVar(&request.Budget, "budget", engine.DefaultBudget, "send at most `N` tokens of code and memories")
+	addBudgetFlag(cmd, &request.Budget, engine.DefaultBudget, "send at most `N` tokens of code and memories")
 	flags.IntVar(&request.MaxOutput, "max-output", 0, "end the answer at `N` tokens (default: the setting ask.max_output)")
 	files := flags.StringArray("file", nil, "start from `PATH[:LINE[-LINE]]`; may be repeated")
 	flags.StringVar(&request.Revision, "diff", "", "start from the changes since `REV`")

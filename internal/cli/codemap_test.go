@@ -271,3 +271,31 @@ func TestAnotherEncodingIsNamed(t *testing.T) {
 	clitest.Contains(t, p.OK("context", "Fee"), "Fee.java (not UTF-8")
 	clitest.Contains(t, p.RunInput(freightInGBK, "context", "-").Stdout, "The task is not UTF-8")
 }
+
+func TestNamesAsPeopleQualifyThem(t *testing.T) {
+	p := clitest.New(t, `
+-- model/feed.go --
+package model
+
+type Feed struct{ Next int }
+-- client/model.go --
+package client
+
+type Feed struct{ Next int }
+-- users.py --
+class Base:
+    active = True
+    env = None
+class Named(Base): ...
+class User(Named): ...
+-- .env --
+KEY=1
+`)
+	clitest.Contains(t, p.OK("show", "--budget", "1k", "model.Feed.Next"), "model/feed.go")
+	clitest.Contains(t, p.OK("show", "User.active"), "Base.active")
+	clitest.Contains(t, p.Run("show", ".env").Stderr, "may hold credentials")
+	clitest.Contains(t, p.Run("show", "--budget", "4usd", "User").Stderr, "4000 or 4k")
+	for _, command := range []string{"find", "show", "impact"} {
+		clitest.Contains(t, p.Run(command, strings.Repeat("a.", 3000)).Stderr, "longer than the limit")
+	}
+}

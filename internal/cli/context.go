@@ -29,7 +29,7 @@ stack traces and error messages in it all help. "-" reads it from standard input
 	}
 	var request engine.ContextRequest
 	flags := cmd.Flags()
-	flags.IntVar(&request.Budget, "budget", engine.DefaultBudget, "print at most `N` tokens")
+	addBudgetFlag(cmd, &request.Budget, engine.DefaultBudget, "print at most `N` tokens")
 	files := flags.StringArray("file", nil, "start from `PATH[:LINE[-LINE]]`; may be repeated")
 	flags.StringVar(&request.Revision, "diff", "", "make a review pack of the changes since `REV`; main... means since the branch left main")
 	flags.Lookup("diff").NoOptDefVal = "HEAD"

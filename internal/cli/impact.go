@@ -34,7 +34,7 @@ renamed and untracked ones. "main..." means since the branch left main.
 	flags.IntVar(&request.Depth, "depth", analysis.DefaultImpactDepth, "follow `N` steps, and count what lies beyond")
 	flags.StringVar(&request.Revision, "diff", "", "start from the changes since `REV`")
 	flags.Lookup("diff").NoOptDefVal = "HEAD"
-	flags.IntVar(&request.Budget, "budget", engine.DefaultImpactBudget, "print at most `N` tokens of text")
+	addBudgetFlag(cmd, &request.Budget, engine.DefaultImpactBudget, "print at most `N` tokens of text")
 	addFormatFlag(cmd, &request.Format)
 	return withResult(cmd, func(ctx context.Context, in *invocation) (result *engine.ImpactResult, err error) {
 		if request.Depth == 0 {

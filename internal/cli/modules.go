@@ -22,7 +22,7 @@ With a folder or a file, it spends the budget on that part alone.`,
   ctx-lsp map internal/orders --budget 4000`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	cmd.Flags().IntVar(&request.Budget, "budget", engine.DefaultMapBudget, "print at most `N` tokens")
+	addBudgetFlag(cmd, &request.Budget, engine.DefaultMapBudget, "print at most `N` tokens")
 	return withResult(cmd, func(ctx context.Context, in *invocation) (result *engine.ModulesResult, err error) {
 		if len(in.args) > 0 {
 			if request.Path, err = in.existingPath(in.args[0]); err != nil {

@@ -24,7 +24,7 @@ and consume a type.
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeSymbols,
 	}
-	cmd.Flags().IntVar(&request.Budget, "budget", 0, "print at most `N` tokens")
+	addBudgetFlag(cmd, &request.Budget, 0, "print at most `N` tokens")
 	return withResult(cmd, func(ctx context.Context, in *invocation) (result *engine.ShowResult, err error) {
 		if request.Symbol, err = in.target(in.args[0]); err != nil {
 			return nil, err

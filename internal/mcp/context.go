@@ -27,8 +27,8 @@ func callContext(ctx context.Context, e *engine.Engine, text json.RawMessage) (s
 		return "", err
 	}
 	footer := ""
-	if id, subagent, ok := e.CallerSession(request.Task); ok {
-		request.Session, request.Subagent = id, subagent
+	if key, ok := e.CallerSession(request.Task); ok {
+		request.Session, request.Subagent = key.ID, key.Subagent
 	} else if len(request.Session) != handleLength || !strings.HasPrefix(request.Session, handlePrefix) {
 		if footer = "\n"; request.Session != "" {
 			footer += fmt.Sprintf("No answer gave the session %.40q, so it was ignored. ", request.Session)

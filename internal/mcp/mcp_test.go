@@ -175,7 +175,7 @@ func TestWithoutHooksAnAnswerGivesItsSession(t *testing.T) {
 	t.Parallel()
 	call := connect(t, clitest.New(t, shop))
 	ask := func(session string) string {
-		return call("context", object{"task": "tax on an order", "session": session, "budget": 300})
+		return call("context", object{"task": "tax on an order", "session": session, "budget": "300"})
 	}
 	first := ask("main")
 	clitest.Contains(t, ask("main"), "cents / 10", `No answer gave the session "main"`) // A made-up id may be another conversation's too.

@@ -103,6 +103,9 @@ func (t tool) request(e *engine.Engine, arguments map[string]any) (map[string]an
 		if text, ok := value.(string); ok && name == "diff" && text != "true" && text != "false" {
 			name = "revision" // as in the shell's --diff=REV
 		}
+		if text, ok := value.(string); ok && name != "revision" && (t.params[i].kind == "integer" || t.params[i].kind == "boolean") {
+			_ = json.Unmarshal([]byte(text), &value) // Models often quote these. Anything else is refused later.
+		}
 		if tokens, ok := value.(float64); ok && name == "budget" {
 			value = min(tokens, maxBudget)
 		}
