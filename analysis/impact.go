@@ -137,12 +137,11 @@ func (t *tracer) impact(formerUses []step) *Impact {
 	return impact
 }
 
-// maybeWritten returns what was set aside and is not reached otherwise, each once.
+// maybeWritten returns what was set aside and is not reached otherwise.
 func (t *tracer) maybeWritten() (symbols []Symbol) {
-	listed := map[SymbolID]bool{}
 	for _, st := range t.aside {
-		if f, _ := t.definition(st.id); !t.seen[st.id] && !listed[st.id] && !f.test {
-			listed[st.id], symbols = true, append(symbols, t.Symbol(st.id))
+		if f, _ := t.definition(st.id); !t.seen[st.id] && !f.test {
+			symbols = append(symbols, t.Symbol(st.id))
 		}
 	}
 	return symbols

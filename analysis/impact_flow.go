@@ -62,7 +62,8 @@ func (t *tracer) outflow(active []SymbolID) (written []step, dispatch map[Symbol
 			st := t.follow(via, f, e, e.To)
 			if st.relation, st.writes = WrittenBy, (lineRange{}); t.steps[via].writes.holds(st.line) {
 				written = append(written, st)
-			} else {
+			} else if !t.setAside[e.To] {
+				t.setAside[e.To] = true
 				t.aside = append(t.aside, st)
 			}
 		}

@@ -16,7 +16,7 @@ import (
 // Distance alone is a poor guide: behind an interface or a framework, every test
 // is about as far away as the one that was written for the code.
 func (t *tracer) chooseTests(impact *Impact, deeper []Reached) {
-	tests := t.testsAmong(impact.Reached)
+	tests := t.testsAmong(impact.Reached, len(deeper))
 	slices.SortStableFunc(deeper, func(a, b Reached) int { return a.Depth - b.Depth })
 	usual := len(tests) // how many are listed whatever they are about
 	if usual == 0 {
@@ -35,6 +35,7 @@ func (t *tracer) chooseTests(impact *Impact, deeper []Reached) {
 	}
 	slices.SortStableFunc(focused, func(i, j int) int { return cmp.Compare(scores[j], scores[i]) })
 	taken := make([]bool, len(tests))
+	impact.Tests = slices.Grow(impact.Tests, min(len(focused)+usual, len(tests)))
 	for _, i := range focused {
 		impact.Tests, taken[i] = append(impact.Tests, tests[i]), true
 	}
@@ -75,11 +76,13 @@ const (
 	focusShare    = 0.6 // of the best test's affinity
 )
 
-func (s *Snapshot) testsAmong(reached []Reached) (tests []Reached) {
+// testsAmong returns the tests by depth, with room for some more.
+func (s *Snapshot) testsAmong(reached []Reached, room int) []Reached {
 	covered := map[string]bool{}
-	for _, r := range reached {
-		if r.Kind == lang.Test && !r.Gone {
-			tests, covered[r.Path] = append(tests, r), true
+	var chosen []*Reached // which are cheaper to sort and to move
+	for i := range reached {
+		if r := &reached[i]; r.Kind == lang.Test && !r.Gone {
+			chosen, covered[r.Path] = append(chosen, r), true
 		}
 	}
 	for _, r := range reached {
@@ -88,11 +91,16 @@ func (s *Snapshot) testsAmong(reached []Reached) (tests []Reached) {
 		}
 		covered[r.Path] = true
 		if f := s.file(r.Path); f != nil && f.hasTests() {
-			r.Symbol, r.Gone = f.symbol(lang.FileDef), false
-			tests = append(tests, r)
+			whole := r
+			whole.Symbol, whole.Gone = f.symbol(lang.FileDef), false
+			chosen = append(chosen, &whole)
 		}
 	}
-	slices.SortStableFunc(tests, func(a, b Reached) int { return a.Depth - b.Depth })
+	slices.SortStableFunc(chosen, func(a, b *Reached) int { return a.Depth - b.Depth })
+	tests := make([]Reached, len(chosen), len(chosen)+room)
+	for i, test := range chosen {
+		tests[i] = *test
+	}
 	return tests
 }
 
@@ -113,7 +121,7 @@ func (t *tracer) affinities(reached, tests []Reached) []float64 {
 	weights, builders := topicWeights(reached), t.ownerBuilders(reached)
 	shared, having, ofFile := make([][]string, len(tests)), map[string]int{}, map[string][]string{}
 	for i, test := range tests {
-		if ofFile[test.Path] == nil {
+		if _, known := ofFile[test.Path]; !known {
 			ofFile[test.Path] = topics(fileStem(test.Path))
 		}
 		own := slices.DeleteFunc(append(topics(test.Qualified), ofFile[test.Path]...), func(topic string) bool { return weights[topic] == 0 })
@@ -139,18 +147,18 @@ func (t *tracer) affinities(reached, tests []Reached) []float64 {
 // from the change: in steps, and in the tree of folders.
 func discountByDistance(scores []float64, changed, tests []Reached) {
 	const perStep, leastForSteps, elsewhere = 0.9, 0.5, 0.5
+	around := map[string]bool{}
+	for _, c := range changed {
+		for folder := c.Module(); !around[folder]; folder = path.Dir(folder) {
+			around[folder] = true
+		}
+	}
 	shared, most := map[string]int{}, 0
 	for _, test := range tests {
-		if _, known := shared[test.Path]; known {
-			continue
+		if _, known := shared[test.Path]; !known {
+			shared[test.Path] = sharedFolders(test.Path, around)
+			most = max(most, shared[test.Path])
 		}
-		shared[test.Path] = 0
-		for i, c := range changed {
-			if i == 0 || c.Path != changed[i-1].Path {
-				shared[test.Path] = max(shared[test.Path], sharedFolders(test.Path, c.Path))
-			}
-		}
-		most = max(most, shared[test.Path])
 	}
 	for i, test := range tests {
 		scores[i] *= max(math.Pow(perStep, float64(test.Depth-tests[0].Depth)), leastForSteps)
@@ -160,13 +168,14 @@ func discountByDistance(scores []float64, changed, tests []Reached) {
 	}
 }
 
-// sharedFolders counts the folders that two paths start with alike.
-func sharedFolders(a, b string) int {
-	same := 0
-	for same < min(len(a), len(b)) && a[same] == b[same] {
-		same++
+// sharedFolders counts the folders on a file's path that are among some others, the root aside.
+func sharedFolders(file string, others map[string]bool) (count int) {
+	for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
+		if others[folder] {
+			count++
+		}
 	}
-	return strings.Count(a[:same], "/")
+	return count
 }
 
 // topicWeights takes topics from the names of what changes, of its files, and of
@@ -179,11 +188,15 @@ func topicWeights(reached []Reached) map[string]float64 {
 		}
 	}
 	var users []string
+	lastPath := ""
 	for _, r := range reached {
 		switch {
 		case r.Test || r.Kind == lang.Section:
 		case r.Depth == 0:
-			add(fileStem(r.Path), 0.5)
+			if r.Path != lastPath {
+				add(fileStem(r.Path), 0.5)
+				lastPath = r.Path
+			}
 			if r.Kind != lang.File {
 				add(r.Qualified, 1)
 			}

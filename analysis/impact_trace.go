@@ -75,7 +75,8 @@ type tracer struct {
 	steps  []step
 	starts []int // the positions of the steps at depth zero, which come first
 	// aside holds the steps to what is written on other lines than the affected ones.
-	aside []step
+	aside    []step
+	setAside []bool // for each symbol, whether aside has held it
 	// informed marks what a change reaches other than through the writers of a field. Nil stands for all.
 	informed []bool
 	seen     []bool
@@ -86,7 +87,10 @@ func newTracer(s *Snapshot, depth int) *tracer {
 	if depth <= 0 {
 		depth = DefaultImpactDepth
 	}
-	return &tracer{Snapshot: s, depth: depth, limit: math.MaxInt, seen: make([]bool, s.idCount), active: make([]int32, s.idCount)}
+	return &tracer{
+		Snapshot: s, depth: depth, limit: math.MaxInt,
+		seen: make([]bool, s.idCount), setAside: make([]bool, s.idCount), active: make([]int32, s.idCount),
+	}
 }
 
 func (s *Snapshot) kind(id SymbolID) lang.Kind {
@@ -103,6 +107,7 @@ func (t *tracer) start(id SymbolID, passes uses, writes lineRange) bool {
 
 // admit keeps the first step to each new symbol, and returns their positions.
 func (t *tracer) admit(steps []step) (positions []int) {
+	t.steps = slices.Grow(t.steps, len(steps))
 	for _, st := range steps {
 		if st.gone == nil {
 			if t.seen[st.id] {

@@ -122,20 +122,29 @@ func (r SymbolRef) Place() string { return fmt.Sprintf("%s:%d", r.Path, r.Line) 
 
 // resolveTargets is [analysis.Snapshot.ResolveAll] that also takes a folder, for the source files in and below it.
 func resolveTargets(snap *analysis.Snapshot, name string) ([]analysis.Symbol, error) {
-	symbols, err := snap.ResolveAll(name)
-	if err == nil && !strings.Contains(name, "/") {
-		return symbols, nil
+	if strings.Contains(name, "/") {
+		if files := sourcesBelow(snap, name); len(files) > 0 {
+			return files, nil
+		}
+		return snap.ResolveAll(name)
 	}
-	var files []analysis.Symbol
+	symbols, err := snap.ResolveAll(name)
+	if _, ambiguous := errors.AsType[*analysis.AmbiguousError](err); err != nil && !ambiguous {
+		if files := sourcesBelow(snap, name); len(files) > 0 {
+			return files, nil
+		}
+	}
+	return symbols, err
+}
+
+func sourcesBelow(snap *analysis.Snapshot, folder string) (files []analysis.Symbol) {
+	folder = path.Clean(folder)
 	for file := range snap.Files() {
-		if file.Language != "" && isWithin(file.Path, path.Clean(name)) && file.Path != path.Clean(name) {
+		if file.Language != "" && isWithin(file.Path, folder) && file.Path != folder {
 			files = append(files, snap.SymbolsIn(file.Path)[0])
 		}
 	}
-	if _, ambiguous := errors.AsType[*analysis.AmbiguousError](err); len(files) == 0 || ambiguous && !strings.Contains(name, "/") {
-		return symbols, err
-	}
-	return files, nil
+	return files
 }
 
 // isWithin reports whether a path is a folder's own, or lies below it.

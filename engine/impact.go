@@ -58,6 +58,8 @@ type ImpactResult struct {
 
 	subject string // what the request named; empty for a diff
 	size    int    // how many symbols the text shows
+	// The tests are grouped once, since the text is written many times until it fits.
+	focusedTests, otherTests []testFile
 }
 
 // ChangedSymbol is where a change starts.
@@ -173,7 +175,7 @@ func symbolIDs(symbols []analysis.Symbol) []analysis.SymbolID {
 
 func newImpactResult(snap *analysis.Snapshot, impact *analysis.Impact, changes []analysis.Change) *ImpactResult {
 	r := &ImpactResult{
-		Changed: []ChangedSymbol{}, Affected: make([]AffectedSymbol, 0, len(impact.Reached)), Tests: []AffectedTest{},
+		Changed: []ChangedSymbol{}, Affected: make([]AffectedSymbol, 0, len(impact.Reached)), Tests: make([]AffectedTest, 0, len(impact.Tests)),
 		Modules: affectedModules(snap, impact.Reached), Beyond: impact.Beyond, TestsBeyond: impact.TestsBeyond, BeyondCut: impact.BeyondCut,
 		LowerBound: impact.LowerBound(), Gaps: impact.Gaps,
 	}

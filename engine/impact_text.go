@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
-	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
 	"github.com/ctx-lsp/ctx-lsp/internal/plural"
 )
 
 func (r *ImpactResult) fit(budget int) error {
 	const leastTokensPerLine = 6
+	r.focusedTests, r.otherTests = groupTests(r.Tests)
 	most := min(4*(len(r.Changed)+len(r.Affected)+len(r.Tests)+len(r.Skipped)), budget/leastTokensPerLine)
 	return shrinkToFit(budget, most, func(size int) string {
 		r.size = size
@@ -98,79 +98,6 @@ func (r *ImpactResult) moduleList() string {
 		fmt.Fprintf(&text, "  and %d more\n", more)
 	}
 	return text.String()
-}
-
-func (r *ImpactResult) testList() string {
-	switch {
-	case r.listSize() == 0 || len(r.Tests)+len(r.Affected) == 0:
-		return ""
-	case len(r.Tests) == 0:
-		return "No test is known to reach it.\n"
-	}
-	tests := outermost(r.Tests)
-	others := slices.IndexFunc(tests, func(test AffectedTest) bool { return !test.Focused })
-	if others > 0 {
-		const othersWidth = 3
-		return "Tests to run first:\n" + testsByFile(tests[:others], r.listSize(), r.listWidth()) +
-			"Other tests that reach it:\n" + testsByFile(tests[others:], (r.listSize()+1)/2, min(r.listWidth(), othersWidth))
-	}
-	title := "Tests to run"
-	if nearest := tests[0].Depth; others == 0 && nearest > r.Depth {
-		title += fmt.Sprintf(" (the nearest, at distance %d)", nearest)
-	}
-	return title + ":\n" + testsByFile(tests, r.listSize(), r.listWidth())
-}
-
-// testsByFile gives a line to each of the first files, with the first tests of each.
-func testsByFile(tests []AffectedTest, size, width int) string {
-	var files []string
-	names, certain := map[string][]string{}, map[string]bool{}
-	for _, test := range tests {
-		certain[test.Path] = certain[test.Path] || !test.Guessed
-	}
-	for _, test := range tests {
-		if names[test.Path] == nil {
-			files = append(files, test.Path)
-		}
-		name := test.Qualified
-		if test.Kind == lang.File.String() {
-			name = "all"
-		}
-		if test.Guessed && certain[test.Path] {
-			name += " (guessed)"
-		}
-		names[test.Path] = append(names[test.Path], name)
-	}
-	var text strings.Builder
-	for _, file := range firstOf(files, size) {
-		label := file
-		if !certain[file] {
-			label += " (guessed)"
-		}
-		fmt.Fprintf(&text, "  %s  %s\n", label, listed(firstOf(names[file], width), len(names[file])))
-	}
-	if more := len(files) - size; more > 0 {
-		fmt.Fprintf(&text, "  and %s\n", plural.Of(more, "more file"))
-	}
-	return text.String()
-}
-
-// outermost leaves out the tests that run as part of a listed suite.
-func outermost(tests []AffectedTest) []AffectedTest {
-	const separator = " > "
-	isListed := map[[2]string]bool{}
-	for _, test := range tests {
-		isListed[[2]string{test.Path, test.Qualified}] = true
-	}
-	return slices.DeleteFunc(slices.Clone(tests), func(test AffectedTest) bool {
-		suite := test.Qualified
-		for end := strings.LastIndex(suite, separator); end >= 0; end = strings.LastIndex(suite, separator) {
-			if suite = suite[:end]; isListed[[2]string{test.Path, suite}] {
-				return true
-			}
-		}
-		return false
-	})
 }
 
 func (r *ImpactResult) limits() string {

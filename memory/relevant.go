@@ -84,6 +84,7 @@ func (b *Bank) Around(ctx context.Context, symbols ...Symbol) ([]Memory, error) 
 // of the types, files and folders around them.
 func (b *Bank) anchoredTo(symbols []Symbol, exact bool) []string {
 	var keys, around []string
+	files := map[string]bool{}
 	for _, symbol := range symbols {
 		keys = append(keys, Anchor{Path: symbol.Path, Symbol: symbol.Name}.key())
 		if exact && symbol.Name == "" {
@@ -95,7 +96,10 @@ func (b *Bank) anchoredTo(symbols []Symbol, exact bool) []string {
 		if method := path.Ext(symbol.Name); method != "" {
 			around = append(around, Anchor{Path: symbol.Path, Symbol: symbol.Name[:len(symbol.Name)-len(method)]}.key())
 		}
-		around = append(around, Anchor{Path: symbol.Path}.key(), Anchor{Path: path.Dir(symbol.Path)}.key())
+		if !files[symbol.Path] {
+			files[symbol.Path] = true
+			around = append(around, Anchor{Path: symbol.Path}.key(), Anchor{Path: path.Dir(symbol.Path)}.key())
+		}
 	}
 	var ids []string
 	seen := map[string]bool{}
