@@ -49,6 +49,7 @@ func (e *Engine) addDiff(ctx context.Context, in *pack.Input, snap *analysis.Sna
 			}
 		}
 	}
+	in.Uses = append(in.Uses, usesThroughAliases(snap, impact)...)
 	var tests []string
 	for _, test := range impact.Tests {
 		if test.Guessed {
@@ -58,6 +59,26 @@ func (e *Engine) addDiff(ctx context.Context, in *pack.Input, snap *analysis.Sna
 	}
 	in.Notes = slices.Concat(in.Notes, noteOf("Deleted", deleted), noteOf("Renamed or moved", renamed), noteOf("Tests to run", tests))
 	return nil
+}
+
+// usesThroughAliases returns the code that takes a type in whose alias a changed symbol
+// stands. It is that symbol's real user, as a route is of Annotated[User, Depends(f)].
+func usesThroughAliases(snap *analysis.Snapshot, impact *analysis.Impact) (uses []pack.Use) {
+	var aliases []analysis.SymbolID
+	for _, r := range impact.Reached {
+		if r.Depth == 1 && !r.Guessed && (r.Kind == lang.Variable || r.Kind == lang.Constant) {
+			aliases = append(aliases, r.ID)
+		}
+	}
+	if len(aliases) == 0 {
+		return nil
+	}
+	for _, e := range snap.UsedBy(aliases...) {
+		if e.Kind == analysis.Consumes && len(uses) < maxNoted {
+			uses = append(uses, pack.Use{Symbol: snap.Symbol(e.From), Line: e.Line, Reason: "uses the change through " + snap.Symbol(e.To).Qualified})
+		}
+	}
+	return uses
 }
 
 // describeGone names what was deleted, and what was renamed or moved other than with its file.

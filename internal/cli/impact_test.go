@@ -184,3 +184,19 @@ def test_untyped(): duck(None)
 	clitest.Contains(t, p.OK("impact", "seal"), ", and 1 guessed test.")
 	clitest.Contains(t, p.OK("impact", "label"), "No test is known to reach it.")
 }
+
+func TestAReviewPackShowsTheUsersBehindAnAlias(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, `
+-- deps.py --
+from typing import Annotated
+def authenticate(): return 1
+Caller = Annotated[int, authenticate]
+-- routes.py --
+from deps import Caller
+def list_orders(who: Caller): return "orders"
+`)
+	p.Commit()
+	p.Write("deps.py", strings.Replace(p.Read("deps.py"), "return 1", "return 2", 1))
+	clitest.Contains(t, p.OK("context", "--diff", "--json"), "def list_orders", "uses the change through Caller")
+}
