@@ -91,7 +91,7 @@ expect_hover("4 callers")
 -- The meter.
 expect(require("ctx-lsp").statusline, "CtxMeterWarning", "84%%")
 act("Show budget status")
-expect(said, "420k of 500k")
+expect(said, "daily: 420k of 500k") -- the alert has the figures too, but not the label
 
 -- Packs.
 go_to(orders, "billing.Charge")
