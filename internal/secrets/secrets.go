@@ -42,6 +42,8 @@ var rules = sync.OnceValue(func() []rule {
 		{hints: []string{"bearer ", "basic "}, pattern: lazy(`(?i)\b(?:bearer|basic) ([\w.~+/=-]{8,})`), accept: isOpaque},
 		{hints: []string{"curl "}, pattern: lazy(` (?:-u|--user) ['"]?[^\s:]+:([^\s'"]+)`), accept: isLiteral},
 		{hints: []string{"mysql", "sshpass", "redis-cli"}, pattern: lazy(`(?:mysql\w*\b[^\n]*? -p|sshpass -p ?|redis-cli\b[^\n]*? -a )(\S+)`), accept: isLiteral},
+		{hints: []string{"pass ", "pass:", "pass="}, pattern: lazy(`(?i)\b(?:user(?:name)?|login)(?:[:=] ?\S+[ ,;/]+pass[:=] ?| \S+ pass: ?)` + value), accept: isLiteral},
+		{hints: []string{"pass "}, pattern: lazy(`(?i)\b(?:user(?:name)?|login):? \S+ pass ` + value), accept: isOpaque},
 		{hints: named, pattern: lazy(names + `["'*]*[ \t]*(:=|=>|[:=：])[ \t]*` + value), accept: isSecretValue},
 		{hints: named, pattern: lazy(names + `((?: (?:for|of|on|to|in)(?: [\w.@-]+){1,4}?)? (?:is now|is|was|to|are) | ?(?:就是|是|为|改成|改为|设为|设成|用) ?)` + value), accept: isSecretValue},
 		{hints: named, pattern: lazy(names + `( ?)` + value), accept: isSecretValue},
@@ -56,6 +58,7 @@ func lazy(pattern string) func() *regexp.Regexp {
 // their shape or by the words around them, so a plain word given without any
 // hint that it is a password stays.
 func Redact(text string) string {
+	text = redactLogins(text)
 	lower := strings.ToLower(text)
 	for _, rule := range rules() {
 		if slices.ContainsFunc(rule.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {

@@ -3,6 +3,7 @@ package secrets
 import (
 	"encoding/base64"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 )
@@ -76,5 +77,23 @@ func TestRandomKeysAreFoundWithoutAHint(t *testing.T) {
 	}
 	if missed > 10 {
 		t.Errorf("missed %d of 1000", missed)
+	}
+}
+
+// The cases are model-labelled. A line's secret, if it has one, stands between « and ».
+func TestLogins(t *testing.T) {
+	content, err := os.ReadFile("testdata/logins.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(content)) {
+		text := strings.TrimSpace(line)
+		before, rest, marked := strings.Cut(text, "«")
+		secret, after, _ := strings.Cut(rest, "»")
+		// After the word "password", the user's name may go too.
+		got := Redact(before + secret + after)
+		if marked && !strings.HasSuffix(got, Mark+after) || !marked && got != text || Redact(got) != got {
+			t.Errorf("%q: got %q, then %q", text, got, Redact(got))
+		}
 	}
 }
