@@ -22,6 +22,9 @@ const (
 	maxSuspects = 200
 )
 
+// sketchSize is part of the stored format.
+const sketchSize = 48
+
 // viewAnchored is view, after following the anchors to where their code is now.
 func (b *Bank) viewAnchored(ctx context.Context, read func(Reader) error) error {
 	b.dropUnsavedMoves()
@@ -208,11 +211,10 @@ func (a *anchorer) wordsOf(symbol Symbol) (words []string) {
 }
 
 func minHash(words []string) []byte {
-	const size = 48
 	if len(words) == 0 {
 		return nil
 	}
-	least := slices.Repeat([]uint64{math.MaxUint64}, size)
+	least := slices.Repeat([]uint64{math.MaxUint64}, sketchSize)
 	for _, word := range words {
 		hash := search.Hash(word)
 		for i := range least {
@@ -220,7 +222,7 @@ func minHash(words []string) []byte {
 			least[i] = min(least[i], hash)
 		}
 	}
-	sketch := make([]byte, size)
+	sketch := make([]byte, sketchSize)
 	for i, hash := range least {
 		sketch[i] = byte(hash >> 16)
 	}

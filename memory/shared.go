@@ -131,7 +131,9 @@ func (s *sharedFolder) overlay(id string, stored Memory) (Memory, bool) {
 			m.Replaces = appendNew(m.Replaces, older)
 		}
 		if stored.Text == m.Text {
-			m.Anchors, m.Time = stored.Anchors, stored.Time
+			if m.Time = stored.Time; !mends(m.Anchors, stored.Anchors) {
+				m.Anchors = stored.Anchors
+			}
 		}
 		if m.Status == Active && stored.class() == classRetired && !stored.RetiredByFile {
 			m.Status, m.ReplacedBy = stored.Status, stored.ReplacedBy
@@ -141,6 +143,15 @@ func (s *sharedFolder) overlay(id string, stored Memory) (Memory, bool) {
 		m.Status, m.ReplacedBy, m.RetiredByFile = Superseded, newer, true
 	}
 	return m, true
+}
+
+// mends reports whether someone has edited a file's anchors since the stored ones lost their code.
+func mends(file, stored []Anchor) bool {
+	isLost := func(anchor Anchor) bool { return anchor.State == Deleted }
+	isNew := func(anchor Anchor) bool {
+		return !slices.ContainsFunc(stored, func(known Anchor) bool { return known.key() == anchor.key() || known.Was == anchor.Name() })
+	}
+	return slices.ContainsFunc(stored, isLost) && slices.ContainsFunc(file, isNew)
 }
 
 // withoutFile leaves a person the decision that they shared, so that removing

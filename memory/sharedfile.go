@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,6 +18,8 @@ import (
 // sharedVersion grows only when an older release would misread a file.
 const sharedVersion = 1
 
+const maxSharedLookalikes = 8
+
 // frontMatter heads a shared decision. A file written by hand needs none of it.
 type frontMatter struct {
 	Version int    `yaml:"version"`
@@ -28,12 +31,26 @@ type frontMatter struct {
 	About []string `yaml:"about,omitempty"`
 	// Replaces holds the names of other files in the folder.
 	Replaces []string `yaml:"replaces,omitempty"`
+	// Fingerprints, by the places in About, let a clone follow code that it never saw under that name.
+	Fingerprints map[string]fingerprint `yaml:"fingerprints,omitempty"`
+}
+
+// fingerprint is what an [Anchor] knew of its code when the decision was shared.
+type fingerprint struct {
+	Hash       uint64   `yaml:"hash"`
+	Sketch     string   `yaml:"sketch"` // in base64
+	Lookalikes []string `yaml:"lookalikes,omitempty"`
 }
 
 func formatShared(m Memory, replaces []string) ([]byte, error) {
 	front := frontMatter{Version: sharedVersion, Kind: m.Kind, Date: m.Time.Format(time.DateOnly), Author: m.Author, Replaces: replaces}
+	front.Fingerprints = map[string]fingerprint{}
 	for _, anchor := range m.Anchors {
 		front.About = append(front.About, anchor.String())
+		// Among many lookalikes, a clone could not tell which one the code became.
+		if anchor.Sketch != nil && len(anchor.Lookalikes) <= maxSharedLookalikes {
+			front.Fingerprints[anchor.String()] = fingerprint{anchor.Hash, base64.StdEncoding.EncodeToString(anchor.Sketch), anchor.Lookalikes}
+		}
 	}
 	head, err := yaml.Marshal(front)
 	if err != nil {
@@ -83,8 +100,17 @@ func parseShared(file string, content []byte, modified time.Time) (Memory, error
 	}
 	for _, place := range front.About[:min(len(front.About), maxAnchors)] {
 		if path, symbol, _ := strings.Cut(cleanText(place), "#"); fs.ValidPath(path) {
-			m.Anchors = append(m.Anchors, Anchor{Path: path, Symbol: symbol})
+			m.Anchors = append(m.Anchors, front.Fingerprints[place].anchor(path, symbol))
 		}
 	}
 	return m, nil
+}
+
+// anchor ignores a damaged fingerprint; the code is then taken as it is found.
+func (f fingerprint) anchor(path, symbol string) Anchor {
+	sketch, err := base64.StdEncoding.DecodeString(f.Sketch)
+	if err != nil || len(sketch) != sketchSize {
+		return Anchor{Path: path, Symbol: symbol}
+	}
+	return Anchor{Path: path, Symbol: symbol, Hash: f.Hash, Sketch: sketch, Lookalikes: f.Lookalikes}
 }

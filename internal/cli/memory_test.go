@@ -212,3 +212,33 @@ func TestCompressPassesOtherFieldsThrough(t *testing.T) {
 		t.Errorf("got %d bytes", len(output))
 	}
 }
+
+func TestACloneFollowsASharedDecisionThroughARename(t *testing.T) {
+	t.Parallel()
+	author := clitest.New(t, rememberedShop)
+	file := remember(author, "--share", "Place must stay idempotent, since clients retry.").File
+	original := author.Read("orders/orders.go")
+	clone := func(source string) *clitest.Project {
+		p := clitest.New(t, rememberedShop)
+		p.Write(file, author.Read(file))
+		p.Write("orders/orders.go", source)
+		return p
+	}
+	renamed := clone(strings.Replace(original, "Place(", "Submit(", 1))
+	clitest.Contains(t, renamed.OK("impact", "Submit"), "must stay idempotent", `"Place" is now "Submit"`)
+
+	// Hold looks the same, but was there before.
+	deleted := clone("package orders\n\n" + original[strings.Index(original, "func Hold"):])
+	clitest.Contains(t, deleted.OK("memory", "list", "--review"), `"Place" was deleted`)
+	deleted.Write(file, strings.Replace(author.Read(file), "- orders/orders.go#Place", "- orders/orders.go#Hold", 1))
+	clitest.Contains(t, deleted.OK("impact", "Hold"), "must stay idempotent")
+}
+
+func TestASharedFileKeepsNoPassword(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, rememberedShop)
+	file := remember(p, "--share", "The staging login is admin / Xk29fjq!pz").File
+	if both := file + p.Read(file); strings.Contains(strings.ToLower(both), "fjq") || !strings.Contains(both, "admin / [redacted]") {
+		t.Errorf("got %s", both)
+	}
+}
