@@ -84,7 +84,10 @@ func documents(memories []Memory) []search.Doc {
 }
 
 func (m Memory) document() search.Doc {
-	doc := search.Doc{ID: m.ID, Text: m.searchText(), Author: m.Author, Session: m.Session}
+	doc := search.Doc{ID: m.ID, Text: m.searchText(), Author: m.Author}
+	if m.isTurn() {
+		doc.Session = m.Session
+	}
 	doc.Facts = search.Facts{Time: m.Time.Unix(), Gist: gistOf(m.Text), Standing: m.standing(), Class: m.class()}
 	for _, anchor := range m.Anchors {
 		doc.Keys = append(doc.Keys, anchor.key(), anchor.watchKey(), anchoredKey)
@@ -183,3 +186,7 @@ func (b *Bank) writeSnapshot(writer Writer) error {
 	apply(index, changes)
 	return writer.SetValue(b.project, snapshotKey, index.Encode(changes.Revision))
 }
+
+// isTurn reports whether m is a piece of a conversation, which the pieces around it help
+// to find. A rule or a decision stands by itself, whatever else its session was about.
+func (m Memory) isTurn() bool { return m.Kind == Note && m.Session != "" }

@@ -37,6 +37,8 @@ const (
 	minCandidates = 40
 	// A memory with less than faintShare of the best score has only a stray word in common with the query.
 	faintShare = 0.2
+	// One that stands by itself needs more: its own words are all that it has to say.
+	weakShare = 0.5
 	// maxQueryBytes is as much of a long task as is read.
 	maxQueryBytes = 8 << 10
 )
@@ -56,8 +58,9 @@ func (b *Bank) Retrieve(ctx context.Context, query Query) ([]Memory, error) {
 	var candidates []Candidate
 	err := b.viewAnchored(ctx, func(reader Reader) error {
 		hits := b.index.Search(search.Query{Text: query.Text, Mask: mask, Limit: wanted, Now: b.options.Now()})
+		best := 0.0
 		if len(hits) > 0 {
-			best := hits[0].Meaning
+			best = hits[0].Meaning
 			hits = slices.DeleteFunc(hits, func(hit search.Hit) bool { return hit.Meaning < faintShare*best && hit.Structure == 0 })
 		}
 		ids, byID := hitIDs(hits), map[string]search.Hit{}
@@ -71,8 +74,11 @@ func (b *Bank) Retrieve(ctx context.Context, query Query) ([]Memory, error) {
 		}
 		memories, err := b.load(reader, ids...)
 		for _, m := range memories {
-			if m.class()&mask != 0 {
-				candidates = append(candidates, Candidate{Memory: m, Meaning: byID[m.ID].Meaning, Structure: byID[m.ID].Structure})
+			hit := byID[m.ID]
+			// A model may see what the words do not.
+			weak := nearest == nil && !m.isTurn() && hit.Structure == 0 && hit.Meaning < weakShare*best*float64(m.standing()) && hit.Fit < minFit
+			if m.class()&mask != 0 && !weak {
+				candidates = append(candidates, Candidate{Memory: m, Meaning: hit.Meaning, Structure: hit.Structure})
 			}
 		}
 		return err

@@ -13,7 +13,7 @@ import (
 // section is its size, the size of some room to grow into, its bytes and that room.
 //
 // format must grow with any change to this layout, or to what analyze or a Doc's maker yields.
-const format = 4
+const format = 5
 
 const (
 	entriesSection = iota
