@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/plural"
@@ -86,8 +87,8 @@ func (c *hookCall) observe(ctx context.Context, role memory.Role) []memory.Memor
 	}
 	for _, m := range result.Stored {
 		text := fmt.Sprintf("%q", termtext.Clip(m.Statement(), 120))
-		for _, doubt := range m.Doubts() {
-			text += ", but " + doubt
+		if doubts := m.Doubts(); len(doubts) > 0 {
+			text += ", but " + strings.Join(doubts, "; ")
 		}
 		if m.Status == memory.Proposed {
 			c.notify("the agent proposes %s. It counts only after: ctx-lsp memory confirm %s", text, m.ID)
@@ -100,7 +101,18 @@ func (c *hookCall) observe(ctx context.Context, role memory.Role) []memory.Memor
 		}
 		c.notify("remembered the %s %s. Undo: ctx-lsp memory forget %s", m.Kind, text, m.ID)
 	}
+	for _, m := range result.Disputed {
+		c.notify("this may disagree with the %s %q, which still holds. To retire it: %s", m.Kind, termtext.Clip(m.Statement(), 120), retireCommand(m))
+	}
 	return slices.Concat(result.Stored, result.Updated)
+}
+
+// retireCommand avoids rejecting a memory where that would bring back an older one.
+func retireCommand(m memory.Memory) string {
+	if len(m.Replaces) > 0 {
+		return "ctx-lsp remember --replaces " + m.ID + ` "WHAT HOLDS NOW"`
+	}
+	return "ctx-lsp memory reject " + m.ID
 }
 
 // endTurn judges the use of memories, and keeps what the turn did for later sessions.

@@ -70,6 +70,13 @@ func (c *snapshotCode) Find(name string) []memory.Symbol {
 	return memorySymbols(found)
 }
 
+// Uses also finds requests.Session in a file that imports Session from requests. The
+// project's own types get no such benefit, since Find knows their members.
+func (c *snapshotCode) Uses(name string) bool {
+	parts := strings.FieldsFunc(name, func(r rune) bool { return r == '.' || r == ':' })
+	return c.snap.Spells(name) || len(parts) > 1 && len(c.Find(parts[len(parts)-2])) == 0 && c.snap.Spells(parts...)
+}
+
 func (c *snapshotCode) FindFiles(suffix string) (paths []string) {
 	for file := range c.snap.Files() {
 		if rest, ok := strings.CutSuffix(file.Path, suffix); ok && (rest == "" || rest[len(rest)-1] == '/') {

@@ -105,6 +105,8 @@ type ObserveResult struct {
 	// Updated were there already: said again, or a topic or change that has moved on.
 	Updated    []memory.Memory `json:"updated,omitempty"`
 	Superseded []memory.Memory `json:"superseded,omitempty"`
+	// Disputed still hold, although a person's message seems to take them back.
+	Disputed []memory.Memory `json:"disputed,omitempty"`
 }
 
 // Observe stores the rules, decisions and recurring topics in a message. An
@@ -121,7 +123,11 @@ func (e *Engine) Observe(ctx context.Context, r ObserveRequest) (*ObserveResult,
 		if err != nil {
 			return nil, err
 		}
-		return observed(results...), nil
+		result := observed(results...)
+		if r.Role == memory.User {
+			result.Disputed, err = bank.Disputed(ctx, r.Text)
+		}
+		return result, err
 	})
 }
 

@@ -20,6 +20,8 @@ import (
 type Code interface {
 	// Find returns the symbols that have exactly this name, which may be qualified: Place, Service.Place.
 	Find(name string) []Symbol
+	// Uses reports whether the code has a name that it does not define, such as a library's: sync.Pool.
+	Uses(name string) bool
 	// FindFiles returns the source files whose path is suffix, or ends in a slash and suffix.
 	FindFiles(suffix string) []string
 	// Symbols returns what a source file defines. It is not sure of a file with syntax errors.
@@ -145,7 +147,7 @@ func (a *anchorer) anchor(m *Memory, about []Symbol, hints []string) {
 		if len(found) <= maxNamesakes && !isSettled {
 			about = append(about, found...)
 		}
-		if len(found) == 0 && m.Source == Agent && a.code() != nil && !search.IsPath(name) {
+		if len(found) == 0 && m.Source == Agent && a.code() != nil && !search.IsPath(name) && !a.code().Uses(name) {
 			m.UnknownSymbols = append(m.UnknownSymbols, name)
 		}
 	}

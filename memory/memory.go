@@ -10,6 +10,7 @@ package memory
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -95,7 +96,7 @@ type Memory struct {
 	Alternatives []string `json:"alternatives,omitempty"`
 
 	Anchors []Anchor `json:"anchors,omitempty"`
-	// UnknownSymbols are those that an agent named and the code map lacks.
+	// UnknownSymbols are those that an agent named and the code neither defines nor uses.
 	UnknownSymbols []string `json:"unknown_symbols,omitempty"`
 
 	// Replaces lists the memories that it superseded, or will once it is confirmed.
@@ -162,8 +163,12 @@ func (m Memory) Doubts() (doubts []string) {
 			doubts = append(doubts, fmt.Sprintf("needs review: %q was %s", anchor.Name(), anchor.State))
 		}
 	}
+	var unknown []string
 	for _, name := range m.UnknownSymbols {
-		doubts = append(doubts, fmt.Sprintf("the code has no %q", name))
+		unknown = append(unknown, strconv.Quote(name))
+	}
+	if len(unknown) > 0 {
+		doubts = append(doubts, "the code has no "+strings.Join(unknown, " or "))
 	}
 	return doubts
 }

@@ -83,30 +83,6 @@ func (b *Bank) Observe(ctx context.Context, event Event) ([]Written, error) {
 	return results, nil
 }
 
-// reversals returns a short message as a decision if it takes back a memory,
-// however casually: "the batch size is 250 now".
-func (b *Bank) reversals(ctx context.Context, text string) (statements []speech.Statement, err error) {
-	const maxBytes = 300
-	paragraphs := speech.Paragraphs(text)
-	if len(paragraphs) != 1 || len(paragraphs[0]) > maxBytes || !speech.IsReport(paragraphs[0]) {
-		return nil, nil
-	}
-	claim := speech.ParseClaim(paragraphs[0])
-	if !claim.Announces() {
-		return nil, nil
-	}
-	err = b.view(ctx, func(reader Reader) error {
-		older, err := b.load(reader, b.alike(paragraphs[0], classActive)...)
-		if slices.ContainsFunc(older, func(m Memory) bool {
-			return m.Kind != Topic && m.Kind != Change && claim.Against(m.Text) == speech.Reverses
-		}) {
-			statements = []speech.Statement{{Kind: speech.Decision, Text: paragraphs[0], Confidence: 0.8}}
-		}
-		return err
-	})
-	return statements, err
-}
-
 func ends(text string) string {
 	if len(text) <= 2*maxEventBytes {
 		return text

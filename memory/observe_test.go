@@ -79,3 +79,32 @@ func TestRoutineWorkIsNoTopic(t *testing.T) {
 		expect(t, observe(t, bank, memory.User, text))
 	}
 }
+
+func TestAVagueRetractionOnlyPointsAtWhatItMayMean(t *testing.T) {
+	bank := memory.New(newStore(t), memory.Options{})
+	write(t, bank, "Always write Javadoc for public methods.")
+	write(t, bank, "Javadoc must be in English.")
+	const message = "Forget what I said about Javadoc."
+	expect(t, observe(t, bank, memory.User, message))
+	disputed, err := bank.Disputed(t.Context(), message)
+	if check(t, err); len(disputed) != 2 {
+		t.Errorf("got %q, want both", texts(disputed))
+	}
+}
+
+func TestRecallLeavesOutWhatWasMerelySaidNearby(t *testing.T) {
+	bank := memory.New(newStore(t), memory.Options{})
+	said := []string{
+		"We decided to use pgx instead of lib/pq because it is maintained.",
+		"以后提交信息改用中文",
+		"We decided to keep the HTTP client timeout at 20 seconds because some feeds are slow.",
+		"Remember: the staging database is at https://db.staging.example.com",
+		"From now on, always wrap errors with context.",
+	}
+	for _, text := range said {
+		observe(t, bank, memory.User, text)
+	}
+	expect(t, recall(t, bank, "pgx"), said[0])
+	expect(t, recall(t, bank, "http timeout"), said[2])
+	expect(t, recall(t, bank, "which postgres driver"), said[0])
+}

@@ -48,11 +48,16 @@ func eachSet(t *testing.T, score func(t *testing.T, set string, miss func(...any
 	t.Run("heldout", func(t *testing.T) { score(t, "heldout", func(...any) {}) })
 }
 
-func TestScoreboardWrites(t *testing.T) {
+func TestScoreboardWrites(t *testing.T) { scoreWrites(t, "triggers") }
+
+// These are temporary or quoted sentences, and rules that look like them.
+func TestScoreboardPassingRemarks(t *testing.T) { scoreWrites(t, "passing") }
+
+func scoreWrites(t *testing.T, cases string) {
 	eachSet(t, func(t *testing.T, set string, miss func(...any)) {
 		store := newStore(t)
 		var precision, recall share
-		for _, row := range rows(t, set, "triggers") {
+		for _, row := range rows(t, set, cases) {
 			written, err := memory.New(store, memory.Options{Project: row[1]}).Observe(t.Context(), memory.Event{Role: memory.User, Text: row[1]})
 			check(t, err)
 			stored, wanted := len(written) > 0, row[0] != "none"
@@ -68,6 +73,40 @@ func TestScoreboardWrites(t *testing.T) {
 		}
 		precision.require(t, "precision", 0.9)
 		recall.require(t, "recall", 0.8)
+	})
+}
+
+// A prompt must retire the memory ("yes"), at least point it out ("told"), or leave it in force ("no").
+func TestScoreboardPrompts(t *testing.T) {
+	eachSet(t, func(t *testing.T, set string, miss func(...any)) {
+		store := newStore(t)
+		var retired, told, spared, silent share
+		for _, row := range rows(t, set, "prompts") {
+			bank := memory.New(store, memory.Options{Project: row[1] + row[2]})
+			old := write(t, bank, row[1]).Memory
+			event := memory.Event{Role: memory.User, Text: row[2]}
+			_, err := bank.Observe(t.Context(), event)
+			check(t, err)
+			disputed, err := bank.Disputed(t.Context(), event.Text)
+			check(t, err)
+			gone, named := get(t, bank, old.ID).Status != memory.Active, len(disputed) > 0
+			if row[0] == "no" {
+				spared.count(!gone)
+				silent.count(!named)
+			} else {
+				told.count(gone || named)
+			}
+			if row[0] == "yes" {
+				retired.count(gone)
+			}
+			if row[0] == "yes" && !gone || row[0] == "told" && !gone && !named || row[0] == "no" && (gone || named) {
+				miss(row, "retired:", gone, "named:", named)
+			}
+		}
+		retired.require(t, "reversals retired", 0.6)
+		told.require(t, "reversals retired or pointed out", 0.75)
+		spared.require(t, "other facts spared", 1)
+		silent.require(t, "other facts not pointed out", 0.7)
 	})
 }
 
@@ -105,7 +144,7 @@ func TestScoreboardRecall(t *testing.T) {
 			_, err := bankOf(row[0]).Import(t.Context(), []memory.Memory{{Ref: row[0], Text: row[1], Time: time.Unix(1e9, 0)}})
 			check(t, err)
 		}
-		var topThree, precision, recall share
+		var topThree, precision, recall, listed share
 		for _, row := range rows(t, set, "queries") {
 			bank := bankOf(row[0])
 			isWanted := func(m memory.Memory) bool { return m.Ref == row[0] }
@@ -119,8 +158,12 @@ func TestScoreboardRecall(t *testing.T) {
 			if strings.HasSuffix(row[0], "-") {
 				continue
 			}
-			found, err := bank.Retrieve(t.Context(), memory.Query{Text: row[1], Limit: 3})
+			found, err := bank.Retrieve(t.Context(), memory.Query{Text: row[1]})
 			check(t, err)
+			for _, m := range found {
+				listed.count(isWanted(m))
+			}
+			found = found[:min(len(found), 3)]
 			topThree.count(slices.ContainsFunc(found, isWanted))
 			recall.count(slices.ContainsFunc(injected, isWanted))
 			if !slices.ContainsFunc(found, isWanted) {
@@ -130,6 +173,7 @@ func TestScoreboardRecall(t *testing.T) {
 			}
 		}
 		topThree.require(t, "wanted in the top three", 0.8)
+		listed.require(t, "recalled that were wanted", 0.45)
 		precision.require(t, "injected that were wanted", 0.8)
 		recall.require(t, "wanted that were injected", 0.6)
 	})

@@ -130,12 +130,11 @@ func (b *Bank) admit(writer Writer, m Memory, entry Entry) (Written, error) {
 	if err != nil {
 		return Written{}, err
 	}
-	claim := speech.ParseClaim(m.Text)
-	for _, older := range similar {
-		if older.ID == written.Memory.ID || holds(named, older.ID) || holds(twins, older.ID) || older.Kind == Change {
-			continue
-		}
-		switch relation := claim.Against(older.Text); {
+	similar = slices.DeleteFunc(similar, func(older Memory) bool {
+		return older.ID == written.Memory.ID || holds(named, older.ID) || holds(twins, older.ID) || older.Kind == Change
+	})
+	for i, relation := range speech.ParseClaim(m.Text).AgainstEach(textsOf(similar)) {
+		switch older := similar[i]; {
 		// One project's choice does not undo a rule for all, nor the other way round.
 		case relation == speech.Reverses && older.Global == m.Global:
 			named = append(named, older)

@@ -15,6 +15,7 @@ type Claim struct {
 	adopted words // what it brings in
 	kept    words // what it says stays as it is
 	context words // its other clauses
+	undoing undoing
 
 	replaces  bool // "moved to", "改用"
 	corrects  bool // "scratch that"
@@ -42,16 +43,25 @@ func ParseClaim(text string) Claim {
 		tentative: IsQuestion(text) || flat.has("unsure", "refusal") || flat.has("passing") && !flat.has("become", "swap", "drop"),
 		binding:   flat.has("must", "always"),
 	}
+	if isTemporary(body) {
+		claim.tentative = true
+	} else if !IsQuestion(text) {
+		claim.undoing = readUndoing(flat)
+	}
 	claim.compound = strings.Contains(string(flat), " and ") || strings.ContainsAny(body, "和、")
 	var rest []plain
-	for _, clause := range claim.clauses {
+	for i, clause := range claim.clauses {
+		// "Set it to 5, not 3" is a change by its second clause.
+		if rest, ok := strings.CutPrefix(string(clause), " , set "); ok && i+1 < len(claim.clauses) && hasPrefix(claim.clauses[i+1], "not ") {
+			clause = plain(" , change " + rest)
+		}
 		if !claim.readChange(clause) {
 			rest = append(rest, clause)
 		}
 	}
 	changed := claim.replaces || len(claim.dropped) > 0
 	for _, clause := range rest {
-		content := contentWords(clause)
+		content := contentWords(plain(withoutOrder(string(clause))))
 		switch {
 		case clause.has("correct") && len(content) <= 1:
 		case clause.has("keeps") && changed:
@@ -84,7 +94,7 @@ func ParseClaim(text string) Claim {
 
 // Announces reports whether the claim says that something has changed.
 func (c Claim) Announces() bool {
-	return !c.tentative && (len(c.dropped) > 0 || c.replaces || c.corrects || c.lately)
+	return c.undoing.act != noAct || !c.tentative && (len(c.dropped) > 0 || c.replaces || c.corrects || c.lately)
 }
 
 func hasPrefix(clause plain, prefixes ...string) bool {
@@ -114,6 +124,7 @@ func (c *Claim) readChange(clause plain) bool {
 	}
 	comparing := strings.Contains(string(clause), " instead of ") || strings.Contains(string(clause), " rather than ")
 	cue.match(clause, func(gap, content string) {
+		content = withoutOrder(content)
 		if gap == "old" && strings.HasPrefix(content, " in favo") {
 			c.dropped, c.subject = c.subject, nil // "X dropped in favour of Y"
 		}
@@ -134,10 +145,22 @@ func (c *Claim) readChange(clause plain) bool {
 			subject, adopted := cutChoice(content)
 			c.subject, c.adopted = append(c.subject, subject...), append(c.adopted, adopted...)
 		default:
+			// "We are not going back to REST"
+			c.tentative = c.tentative || plain(content+" ").has("unwilling")
 			c.subject = append(c.subject, contentWords(plain(content))...)
 		}
 	})
 	return true
+}
+
+// withoutOrder removes the verb that opens an order to change something, since it is no part of the subject.
+func withoutOrder(span string) string {
+	for verb := range strings.FieldsSeq("bump raise lower increase decrease reduce extend shorten switch migrate upgrade downgrade update set") {
+		if rest, ok := strings.CutPrefix(span, " , "+verb+" the "); ok {
+			return " , " + rest
+		}
+	}
+	return span
 }
 
 // cutScope separates "Redis" from "for job queues".

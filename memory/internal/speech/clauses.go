@@ -8,7 +8,9 @@ import (
 // opposes reports whether a clause of one claim denies what a clause of the
 // other says: "must not allocate for short paths" and "may allocate".
 func (c Claim) opposes(old Claim) bool {
-	denies := func(clause plain) bool { return clause.has("negation") || strings.Contains(string(clause), " avoid ") }
+	denies := func(clause plain) bool {
+		return clause.has("negation", "cease") || strings.Contains(string(clause), " avoid ")
+	}
 	for _, newer := range c.clauses {
 		for _, older := range old.clauses {
 			if denies(newer) == denies(older) {

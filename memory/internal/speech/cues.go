@@ -14,6 +14,8 @@ var (
 	cueSource string
 	//go:embed reversals.txt
 	reversalSource string
+	//go:embed standing.txt
+	standingSource string
 )
 
 // A cue is a phrase with gaps. There is one gap before each literal, and one after the last.
@@ -31,6 +33,7 @@ type cueClass struct {
 var (
 	cueClasses      = sync.OnceValue(func() []cueClass { return parseClasses(cueSource) })
 	reversalClasses = sync.OnceValue(func() []cueClass { return parseClasses(reversalSource) })
+	standingClasses = sync.OnceValue(func() []cueClass { return parseClasses(standingSource) })
 )
 
 func parseClasses(source string) []cueClass {
@@ -140,6 +143,9 @@ func (c cue) match(text plain, fill func(gap, content string)) bool {
 func (text plain) first(name string) (cue, bool) {
 	isNamed := func(class cueClass) bool { return class.name == name }
 	classes := cueClasses()
+	if !slices.ContainsFunc(classes, isNamed) {
+		classes = standingClasses()
+	}
 	if !slices.ContainsFunc(classes, isNamed) {
 		classes = reversalClasses()
 	}

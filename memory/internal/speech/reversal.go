@@ -23,19 +23,30 @@ const (
 // costs more than a stale one, so every doubt counts against Reverses.
 func (c Claim) Against(older string) Relation {
 	old := ParseClaim(older)
-	switch relation := c.against(old, older); {
-	case relation == Reverses && c.sparesPartOf(old), relation == Unrelated && !c.tentative && c.opposes(old):
+	old.negated = old.negated || old.undoing.act == ceases && len(old.dropped) == 0
+	if old.undoing.act == retracts {
+		return Unrelated // It holds nothing that could be taken back.
+	}
+	switch relation := max(c.against(old, older), c.undoing.against(old, older)); {
+	case relation == Reverses && (c.sparesPartOf(old) || len(c.adopted) == 0 && c.undoing.endsOnlyAnAction(old)),
+		relation == Unrelated && !c.tentative && c.opposes(old):
 		return Conflicts
 	default:
 		return relation
 	}
 }
 
-func (c Claim) against(old Claim, older string) Relation {
-	affirmed := slices.Concat(old.subject, old.lead, old.adopted, old.context, old.kept)
-	for _, alternative := range Alternatives(older) {
+// affirmed returns the words of c, which was read from text, without the choices that lost.
+func (c Claim) affirmed(text string) words {
+	affirmed := slices.Concat(c.subject, c.lead, c.adopted, c.context, c.kept)
+	for _, alternative := range Alternatives(text) {
 		affirmed = affirmed.without(contentWords(flatten(alternative)).filter(word.named), word.same)
 	}
+	return affirmed
+}
+
+func (c Claim) against(old Claim, older string) Relation {
+	affirmed := old.affirmed(older)
 	if c.tentative || len(c.kept) > 0 && len(c.kept.without(affirmed, word.same)) == 0 {
 		return Unrelated
 	}

@@ -36,6 +36,7 @@ const (
 	// The more sentences a message has, the more chances of a false alarm.
 	passageThreshold  = 0.55
 	sentenceThreshold = 0.85
+	outrightThreshold = 0.3
 	// maxSentences bounds the work on a pasted document. People put their own words at its ends.
 	maxSentences = 60
 )
@@ -55,8 +56,49 @@ func Statements(message string) []Statement {
 		atEnds := seen < maxSentences/2 || seen+len(sentences) > total-maxSentences/2
 		seen += len(sentences)
 		if atEnds {
-			statements = append(statements, judgePassage(sentences[:min(len(sentences), maxSentences)], total)...)
+			statements = append(statements, standingStatements(sentences[:min(len(sentences), maxSentences)], total)...)
 		}
+	}
+	return statements
+}
+
+// standingStatements looks for time limits and quotations only in the few passages that state something.
+func standingStatements(sentences []string, inMessage int) []Statement {
+	statements := judgePassage(slices.Clone(sentences), inMessage)
+	if len(statements) == 0 {
+		return nil
+	}
+	if own := standing(sentences); len(own) < len(sentences) {
+		return judgePassage(own, inMessage)
+	}
+	return statements
+}
+
+// separate returns a statement for each point of a passage that makes several unrelated ones.
+func separate(sentences []string) []Statement {
+	if len(sentences) < 2 {
+		return nil
+	}
+	var statements []Statement
+	var starts []int
+	var said words
+	for i, sentence := range sentences {
+		flat := flatten(sentence)
+		statement, content := judge(sentence, passageThreshold), contentWords(flat)
+		if statement.Kind == Nothing {
+			continue
+		}
+		if len(starts) == 0 || len(content) >= 2 && len(content.in(said, word.akin)) == 0 && !flat.has("anaphor") {
+			statements, starts, said = append(statements, statement), append(starts, i), nil
+		}
+		said = append(said, content...)
+	}
+	if len(statements) < 2 {
+		return nil
+	}
+	starts[0], starts = 0, append(starts, len(sentences))
+	for i := range statements {
+		statements[i].Text = Join(trimChatter(sentences[starts[i]:starts[i+1]]))
 	}
 	return statements
 }
@@ -72,6 +114,9 @@ func judgePassage(sentences []string, inMessage int) []Statement {
 			threshold = sentenceThreshold
 		}
 		if statement := judge(whole, threshold); statement.Kind != Nothing {
+			if points := separate(sentences); points != nil {
+				return points
+			}
 			statement.Text = Join(trimChatter(sentences))
 			return []Statement{statement}
 		}
@@ -96,12 +141,18 @@ func judge(text string, threshold float64) Statement {
 	if !saysSomething(text) {
 		return Statement{}
 	}
-	kind, chance := classify(text)
+	kind, chance := classify(withoutTemporaryThings(text))
 	signs := flat.signs()
 	has := func(names ...string) bool { return overlap(signs, names) }
 	// Without a cue, or beside a complaint, the classifier has to be sure.
 	if !has("always", "every", "scope", "must", "ban", "norm", "decided", "process", "shift", "contrast", "reminder") || has("trouble", "past") && !has("reason") {
 		threshold = max(threshold, sentenceThreshold)
+	}
+	// An outright "Always ..." or "As of today, ... must" needs little more.
+	isOutright := func(clause plain) bool { return hasPrefix(clause, "always ", "never ") }
+	outright := has("always") && slices.ContainsFunc(flat.clauses(), isOutright) && !has("task") || has("must") && flat.has("commences")
+	if outright && threshold == passageThreshold && !has("trouble", "past", "passing", "hearsay") {
+		threshold = outrightThreshold
 	}
 	// "No longer" may tell of a choice or of a fault; only other words say which.
 	chosen := has("decided", "process", "always", "ban", "must", "norm")
@@ -127,6 +178,17 @@ func withoutLookalikes(text string) string {
 	return text
 }
 
+// withoutTemporaryThings keeps a rule about temporary files, or one said again, from sounding temporary.
+func withoutTemporaryThings(text string) string {
+	for _, pair := range [...][2]string{
+		{"emporary file", "emp file"}, {"emporary dir", "emp dir"}, {"emporary folder", "emp folder"}, {"emporary table", "emp table"},
+		{"临时文件", "文件"}, {"临时目录", "目录"}, {"临时表", "表"}, {"临时变量", "变量"}, {"再说一", "强调一"},
+	} {
+		text = strings.ReplaceAll(text, pair[0], pair[1])
+	}
+	return text
+}
+
 // saysSomething rules out a bare "remember that" or "就这么定了".
 func saysSomething(text string) bool {
 	content := 0
@@ -143,8 +205,11 @@ func saysSomething(text string) bool {
 
 func isNamedIn(text string) bool { return slices.ContainsFunc(lexicon.Split(text), isNamed) }
 
-// trimChatter drops the thanks and the work orders around a statement.
+// trimChatter drops the thanks, the work orders and the reports of progress around a statement.
 func trimChatter(sentences []string) []string {
+	if len(sentences) > 1 && isProgress(sentences[0]) && !flatten(sentences[1]).has("anaphor") && judge(Join(sentences[1:]), passageThreshold).Kind != Nothing {
+		return trimChatter(sentences[1:])
+	}
 	kept := slices.DeleteFunc(slices.Clone(sentences), func(sentence string) bool {
 		_, chance := classify(sentence)
 		flat := flatten(sentence)
@@ -155,6 +220,11 @@ func trimChatter(sentences []string) []string {
 		return sentences
 	}
 	return kept
+}
+
+func isProgress(sentence string) bool {
+	flat := flatten(sentence)
+	return flat.has("progress") && !flat.has("remember", "onward", "reason", "decided", "contrast", "always")
 }
 
 // IsQuestion reports whether a sentence asks something, with or without a question mark.
@@ -180,12 +250,6 @@ func isPoliteRule(sentence string) bool {
 
 // IsRequest reports whether a sentence asks for a piece of work.
 func IsRequest(sentence string) bool { return flatten(hideQuotes(sentence)).has("request") }
-
-// IsReport reports whether text just tells how things are: it asks for nothing and complains of nothing.
-func IsReport(text string) bool {
-	return !slices.ContainsFunc(Sentences(text), IsQuestion) &&
-		!overlap(flatten(hideQuotes(text)).signs(), []string{"request", "trouble", "regression", "past", "passing", "task", "hearsay", "unsure"})
-}
 
 // KindOf labels a text that is going to be kept in any case.
 func KindOf(text string) Kind {
