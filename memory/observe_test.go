@@ -108,3 +108,18 @@ func TestRecallLeavesOutWhatWasMerelySaidNearby(t *testing.T) {
 	expect(t, recall(t, bank, "http timeout"), said[2])
 	expect(t, recall(t, bank, "which postgres driver"), said[0])
 }
+
+func TestComingBackToWhatWasTakenBackIsPointedOut(t *testing.T) {
+	for _, talk := range [][3]string{
+		{"From now on, write Javadoc for every public method.", "Forget what I said about Javadoc.", "From now on, write Javadoc for every public method."},
+		{"We decided to use Caffeine for caching.", "Let's not use Caffeine after all.", "Actually, let's use Caffeine after all."},
+	} {
+		bank := memory.New(newStore(t), memory.Options{})
+		for _, text := range talk {
+			observe(t, bank, memory.User, text)
+		}
+		disputed, err := bank.Disputed(t.Context(), talk[2])
+		check(t, err)
+		expect(t, texts(disputed), talk[1])
+	}
+}

@@ -74,8 +74,15 @@ func (c Claim) namesBoth() bool {
 
 // Doubts reports whether the remark brings in a rival of what an older statement
 // chose, for the same job: "Switch the build to Maven" against "We use Gradle".
+// Or it brings back what the older one took back.
 func (r Remark) Doubts(older string) bool {
 	c, old := r.Claim, ParseClaim(older)
+	if undone := old.undoing.what; len(undone) > 0 && old.undoing.act != permits && c.undoing.act == noAct && !c.negated && !c.tentative {
+		said := allWords(flatten(c.text)).without(c.dropped, word.same)
+		if len(undone.without(said, word.same)) == 0 {
+			return true
+		}
+	}
 	affirmed := old.affirmed(older)
 	rivals := affirmed.in(c.adopted.filter(word.isKnownProduct), word.rivals)
 	return !c.tentative && !old.negated && len(rivals) > 0 && len(c.adopted.in(affirmed, word.same)) == 0 &&
