@@ -2,16 +2,12 @@ package cli
 
 import (
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/mcp"
 	"github.com/ctx-lsp/ctx-lsp/internal/parent"
 )
-
-// mcpGCPercent keeps collections from coming with every call. The heap is small, as the map is mapped from its cache.
-const mcpGCPercent = 300
 
 func mcpCommand() *cobra.Command {
 	return &cobra.Command{
@@ -21,7 +17,6 @@ func mcpCommand() *cobra.Command {
 ends when the agent does. "ctx-lsp setup AGENT" makes the agent start it.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			debug.SetGCPercent(mcpGCPercent)
 			ctx, cancel := parent.WhileAlive(cmd.Context(), os.Getppid())
 			defer cancel()
 			options := mcp.Options{Dir: cmd.Flag(dirFlag).Value.String(), Version: programVersion(), Log: cmd.ErrOrStderr()}
