@@ -29,7 +29,7 @@ var (
 func main() {
 	flag.Parse()
 	if flag.NArg() != 1 {
-		log.Fatal("name one corpus: a git repository from corpus.sh")
+		log.Fatal("name one corpus: a git repository, such as corpus.sh makes")
 	}
 	if err := run(flag.Arg(0)); err != nil {
 		log.Fatal(err)
