@@ -118,3 +118,13 @@ func TestPassagesCoverEveryLineOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestTheWordImportDoesNotMatchTheKeyword(t *testing.T) {
+	_, snap := mapOfTexts(t, map[string]string{
+		"feeds/export.py": "import os\nimport re\nimport sys\nimport json\n\ndef write(feeds):\n    return feeds\n",
+		"feeds/read.py":   "def run(path):\n    # Import the subscriptions.\n    return path\n",
+	}, Options{})
+	if matches, err := snap.Locate("import fails"); err != nil || len(matches) != 1 || matches[0].Path != "feeds/read.py" {
+		t.Errorf("got %+v, %v", matches, err)
+	}
+}

@@ -136,13 +136,17 @@ func Build(text string, facts *lang.Facts) Index {
 		if int(p.Last) < len(facts.Lines) {
 			end = facts.Lines[p.Last]
 		}
-		p.Length = uint16(min(x.add(text[facts.Lines[p.First-1]:end], i, 1), math.MaxUint16))
+		keyword := ""
+		if p.Role == Imports {
+			keyword = "import" // or a task about importing data would match the top of every file
+		}
+		p.Length = uint16(min(x.add(text[facts.Lines[p.First-1]:end], keyword, i, 1), math.MaxUint16))
 		index.Length += uint32(p.Length)
 	}
 	for id := 1; id < len(facts.Defs); id++ {
 		if def := &facts.Defs[id]; !def.Is(lang.Hidden) && def.Kind != lang.Alias {
 			at := index.At(facts.Line(def.NameAt))
-			x.add(facts.Text(def.Name), at, inName)
+			x.add(facts.Text(def.Name), "", at, inName)
 			if p := &index.Passages[at]; p.Def == lang.DefID(id) {
 				p.Role = Head
 			}
@@ -155,11 +159,11 @@ func Build(text string, facts *lang.Facts) Index {
 	return index
 }
 
-// add records the terms of a text, with either a count of one or the mark
+// add records the terms of a text but for one word, with either a count of one or the mark
 // inName, and returns how many there were.
-func (x *indexer) add(text string, passage int, occurrence Posting) (length int) {
+func (x *indexer) add(text, except string, passage int, occurrence Posting) (length int) {
 	for word := range terms.Words(text) {
-		if len(word) < 2 {
+		if len(word) < 2 || word == except {
 			continue
 		}
 		hash := xxh3.HashString(word)
