@@ -1,6 +1,7 @@
 package meter
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -111,11 +112,15 @@ func retag(r *Record, feature string) bool {
 	return true
 }
 
-// mergeImported keeps the tag that a request was first charged to.
+// mergeImported keeps the tag, project and person that a request was first charged to.
+// A later reading of the same log would take them from the disk and settings of its own day.
 func mergeImported(stored, incoming Record) Record {
 	merged := merge(stored, incoming)
 	if !isUntagged(&stored) && merged.Session == stored.Session {
 		merged.Feature = stored.Feature
+	}
+	if stored.Source == incoming.Source && merged.Session == stored.Session {
+		merged.Project, merged.Person = cmp.Or(stored.Project, merged.Project), cmp.Or(stored.Person, merged.Person)
 	}
 	return merged
 }

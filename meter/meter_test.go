@@ -240,3 +240,15 @@ func TestDamagedBlockIsReported(t *testing.T) {
 		t.Errorf("got %v, want a report of damage", err)
 	}
 }
+
+func TestALogReadAgainKeepsWhomItWasChargedTo(t *testing.T) {
+	m := openMeter(t, meter.Options{})
+	for _, labels := range []meter.Labels{{Project: "shop", Person: "ada"}, {Project: "/gone/worktree", Person: "li"}} {
+		labels.Session, labels.Task = "s", "edit"
+		r := meter.Record{ID: meter.IDOf("1"), Labels: labels, Source: meter.Logged, Usage: meter.Usage{Input: 10}}
+		must(t, m.Import(t.Context(), meter.Batch{Records: []meter.Record{r}}))
+	}
+	report := query(t, m, meter.Filter{}, "project", "person")
+	equal(t, "labels", strings.Join(report.Rows[0].Group, " "), "shop ada")
+	equal(t, "requests", report.Total.Requests, 1)
+}
