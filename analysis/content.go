@@ -120,11 +120,15 @@ func readText(root *os.Root, file string, limit int64) (string, walk.Reason) {
 	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, io.EOF) {
 		return "", walk.Unreadable
 	}
-	text := textfile.Decode(data[:n])
-	if !strings.Contains(text, "\n") { // its lines may end in a carriage return alone
-		text = strings.ReplaceAll(text, "\r", "\n")
+	return withLineFeeds(textfile.Decode(data[:n])), walk.Kept
+}
+
+// withLineFeeds mends a text whose lines all end in a carriage return alone.
+func withLineFeeds(text string) string {
+	if strings.Contains(text, "\n") {
+		return text
 	}
-	return text, walk.Kept
+	return strings.ReplaceAll(text, "\r", "\n")
 }
 
 func sizeLimit(language lang.Language) int64 {

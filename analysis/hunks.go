@@ -51,7 +51,7 @@ func (d *Diff) Hunks(formerPath, path string) (hunks []Hunk, err error) {
 
 func (s *Snapshot) linesOrNone(path string) (string, error) {
 	file, ok := s.File(path)
-	if !ok {
+	if !ok || file.Size == 0 {
 		return "", nil
 	}
 	return s.Lines(path, 1, file.Lines)

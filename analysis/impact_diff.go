@@ -114,6 +114,7 @@ func (s *Snapshot) withTexts(ctx context.Context, paths []string, texts map[stri
 		if ctx.Err() != nil || text == nil || int64(len(*text)) > sizeLimit(language) || walk.ReasonByContent(*text, isProse(path)) != walk.Kept {
 			return
 		}
+		text = new(withLineFeeds(*text))
 		f := &file{content: newContent(contentKey(language, path, *text), language, path, *text), overlay: text, test: IsTestPath(path)}
 		f.File = &link.File{Path: path, Language: language, Facts: &f.facts}
 		replaced[i] = f

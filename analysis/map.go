@@ -159,7 +159,7 @@ func (m *Map) Guess(ctx context.Context) (guess *Snapshot, confirm func() error)
 		defer close(confirmed)
 		defer func() { _ = recover() }() // The caller meets the same fault when it takes a snapshot.
 		now, err := m.Snapshot(ctx)
-		confirmed <- err == nil && now.state == guess.state
+		confirmed <- err == nil && now.state == guess.state && slices.Equal(now.skipped, guess.skipped)
 	}()
 	return guess, sync.OnceValue(func() error {
 		if !<-confirmed {

@@ -210,3 +210,16 @@ func TestACancelledUpdateLosesNoEdit(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestManyGoroutinesLinkFromOneCachedMap(t *testing.T) {
+	p := newTree(t, chain)
+	p.snapshot()
+	p.reopen()
+	p.snapshot()
+	p.write("other.py", "def edited(): ...\n")
+	guess, confirm := p.Guess(t.Context())
+	_, err := guess.Compare(t.Context(), map[string]*string{"a.py": new("def former(): ...\n")})
+	if p.must(err); !errors.Is(confirm(), analysis.ErrChanged) {
+		t.Error("a guess from before an edit was confirmed")
+	}
+}

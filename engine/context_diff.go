@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
 	"github.com/ctx-lsp/ctx-lsp/internal/pack"
+	"github.com/ctx-lsp/ctx-lsp/internal/secrets"
 )
 
 const (
@@ -37,7 +39,7 @@ func (e *Engine) addDiff(ctx context.Context, in *pack.Input, snap *analysis.Sna
 	slices.SortStableFunc(changes, func(a, b analysis.Change) int { return reviewOrder(a) - reviewOrder(b) })
 	moves := movedFiles(changes)
 	deleted, renamed := describeGone(changes, moves)
-	if err := addHunks(in, diff, changes, moves); err != nil {
+	if err := addHunks(in, snap, diff, changes, moves); err != nil {
 		return err
 	}
 	impact := diff.Impact(1)
@@ -121,7 +123,7 @@ func movedFiles(changes []analysis.Change) map[string]string {
 }
 
 // addHunks adds the changed lines, file by file, and the symbols that changed though their lines did not.
-func addHunks(in *pack.Input, diff *analysis.Diff, changes []analysis.Change, moves map[string]string) error {
+func addHunks(in *pack.Input, snap *analysis.Snapshot, diff *analysis.Diff, changes []analysis.Change, moves map[string]string) error {
 	former, hunks := map[string]string{}, map[string][]analysis.Hunk{}
 	for from, to := range moves {
 		former[to], hunks[from] = from, nil
@@ -131,12 +133,18 @@ func addHunks(in *pack.Input, diff *analysis.Diff, changes []analysis.Change, mo
 			break
 		}
 		path := c.Symbol.Path
+		if _, exists := snap.File(path); !exists && !snap.IsSource(path) {
+			continue // Settings are often moved out of sight because of what they hold.
+		}
 		if _, done := hunks[path]; !done {
 			found, err := diff.Hunks(cmp.Or(former[path], path), path)
 			if hunks[path] = found; err != nil {
 				return err
 			}
 			for _, hunk := range firstOf(found, maxReviewed) {
+				if len(hunk.Removed) > 0 { // A change may well be the one that takes a key out.
+					hunk.Removed = strings.Split(secrets.Redact(strings.Join(hunk.Removed, "\n")), "\n")
+				}
 				in.Changes = append(in.Changes, pack.Change{Path: path, Hunk: hunk})
 			}
 		}

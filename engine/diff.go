@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
+	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
 	"github.com/ctx-lsp/ctx-lsp/internal/git"
+	"github.com/ctx-lsp/ctx-lsp/internal/secrets"
 	"github.com/ctx-lsp/ctx-lsp/internal/textfile"
 	"github.com/ctx-lsp/ctx-lsp/memory"
 )
@@ -41,7 +44,29 @@ func (e *Engine) diff(ctx context.Context, snap *analysis.Snapshot, revision str
 			earlier[path] = new(textfile.Decode(data))
 		}
 	}
-	return snap.Compare(ctx, earlier)
+	diff, err := snap.Compare(ctx, earlier)
+	if err != nil {
+		return nil, err
+	}
+	diff.Changes = withoutFormerSecrets(snap, diff.Changes)
+	return diff, nil
+}
+
+// withoutFormerSecrets guards the sections of text files, which are named by their own words.
+func withoutFormerSecrets(snap *analysis.Snapshot, changes []analysis.Change) (kept []analysis.Change) {
+	for _, c := range changes {
+		if c.Former.Kind == lang.Section {
+			if _, exists := snap.File(c.Symbol.Path); !exists {
+				continue
+			}
+			c.Former.Name, c.Former.Qualified = secrets.Redact(c.Former.Name), secrets.Redact(c.Former.Qualified)
+			if c.Status == analysis.Deleted {
+				c.Symbol = c.Former
+			}
+		}
+		kept = append(kept, c)
+	}
+	return kept
 }
 
 // baseCommit returns no commit for a repository that has none yet.
@@ -98,10 +123,23 @@ func (e *Engine) differingPaths(ctx context.Context, snap *analysis.Snapshot, co
 			}
 		}
 	}
-	divide(tracked, snap.Admits)
+	// A file that is gone may have been kept out by rules that have changed too.
+	reruled := foldersWithChangedRules(string(tracked))
+	divide(tracked, func(path string) bool {
+		return isMapped(path) || snap.Admits(path) && !slices.ContainsFunc(reruled, func(folder string) bool { return isWithin(path, folder) })
+	})
 	divide(untracked, isMapped)
 	slices.Sort(paths)
 	return slices.Compact(paths), unread, nil
+}
+
+func foldersWithChangedRules(paths string) (folders []string) {
+	for file := range strings.SplitSeq(paths, "\x00") {
+		if name := path.Base(file); name == ".gitignore" || name == ".ctx-lspignore" {
+			folders = append(folders, path.Dir(file))
+		}
+	}
+	return folders
 }
 
 // skippedNote names the first of a diff's files that the map leaves out.

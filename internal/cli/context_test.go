@@ -135,3 +135,34 @@ func TestContextNamesWhatIsWrong(t *testing.T) {
 		}
 	}
 }
+
+func TestAReviewQuotesNothingThatWasKeptOutOrTakenOut(t *testing.T) {
+	key := "sk-ant-api03-" + strings.Repeat("Qm7x", 12)
+	p := clitest.New(t, `
+-- conf/.ctx-lspignore --
+prod.py
+-- conf/prod.py --
+CANARY = 1
+-- config.yaml --
+db: CANARY
+-- client.py --
+def connect():
+    return open("`+key+`")
+-- app.yaml --
+token: `+key+`
+-- empty.py --
+`)
+	p.Write("old_mac.py", "a = 1\rb = 2\rc = 3\r")
+	p.Commit()
+	p.Git("mv", "conf", "deploy")
+	p.Git("mv", "config.yaml", "secrets.yaml")
+	p.Write("client.py", "def connect():\n    return open(KEY)\n")
+	p.Write("app.yaml", "port: 1\n")
+	p.Write("empty.py", "filled = 1\n")
+	p.Write("old_mac.py", "a = 1\rb = 4\rc = 3\r")
+	text := p.OK("context", "--diff")
+	clitest.Contains(t, text, "conf/prod.py", "config.yaml", `-    return open("[redacted]")`, "[replaced by 2]\n-b = 2\n")
+	if text += p.OK("impact", "--diff", "--json"); strings.Contains(text, "CANARY") || strings.Contains(text, key) || strings.Contains(text, "\n-\n") {
+		t.Errorf("the review leaks, or invents a line:\n%s", text)
+	}
+}

@@ -152,7 +152,7 @@ func (l *linker) home(file *File) *namespace {
 	if file.isPrelude() {
 		return l.prelude
 	}
-	return l.world.namespaces[file.home]
+	return l.world.home(file)
 }
 
 // lookup is the only way to another file's definitions.

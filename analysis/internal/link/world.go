@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
 )
@@ -17,7 +18,7 @@ type File struct {
 	Language lang.Language
 	IDs      []SymbolID // one for each definition; nil in the prelude
 
-	home namespaceID // set when it first joins a world
+	home atomic.Uint64 // a namespaceID, set when it first joins a world; two can be made at once
 }
 
 // Namespace returns the name of the namespace that holds the file's definitions.
@@ -67,10 +68,10 @@ func (s symbol) name() string   { return s.file.Facts.Text(s.def().Name) }
 func NewWorld(files []*File, imports map[lang.Language]lang.Imports, earlier *World) *World {
 	w := &World{imports, map[namespaceID]*namespace{}}
 	for _, file := range files {
-		space := w.namespaces[file.home]
+		space := w.home(file)
 		if space == nil {
 			space = w.ensure(file.Language, file.Namespace())
-			file.settle(space.id)
+			file.home.Store(uint64(space.id))
 		}
 		space.files = append(space.files, file)
 	}
@@ -82,19 +83,15 @@ func NewWorld(files []*File, imports map[lang.Language]lang.Imports, earlier *Wo
 	return w
 }
 
-func (f *File) settle(home namespaceID) {
-	if f.home == 0 { // otherwise another world may be reading it
-		f.home = home
-	}
-}
+func (w *World) home(file *File) *namespace { return w.namespaces[namespaceID(file.home.Load())] }
 
 // Replacing returns the world with a new version of a file, or nil if that belongs to another namespace.
 func (w *World) Replacing(before, after *File) *World {
-	space := w.namespaces[before.home]
+	space := w.home(before)
 	if after.Namespace() != space.name {
 		return nil
 	}
-	after.settle(space.id)
+	after.home.Store(uint64(space.id))
 	files := slices.Clone(space.files)
 	files[slices.Index(files, before)] = after
 	next := &World{w.imports, maps.Clone(w.namespaces)}
