@@ -23,7 +23,7 @@ import (
 
 // cacheVersion must rise with any change to what is stored or how it is derived:
 // layouts, extractors, the linker, terms or importance.
-const cacheVersion = 29
+const cacheVersion = 30
 
 // A cache keeps snapshots between processes. A repository has a folder of
 // records, keyed by content, and in it a small manifest for each work tree.

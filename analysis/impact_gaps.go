@@ -98,13 +98,14 @@ func (s *Snapshot) changesWithOwner(id SymbolID, changed map[SymbolID]bool) bool
 
 // mayBeUsedExternally reports whether a symbol is made for code outside the project
 // to find: by its annotation, through a base type or an interface from there, or on
-// an object that is handed over. Use within the project explains all but an override.
+// an object that is handed over. Use within the project explains all but an override
+// and an addition to declarations from there.
 func (t *tracer) mayBeUsedExternally(st *step) bool {
 	f, def := t.definition(st.id)
 	switch {
 	case st.dispatched || def.Kind == lang.Test:
 		return false
-	case def.Is(lang.Overriding):
+	case def.Is(lang.Overriding) || f.isInAnnotatedNamespace(def):
 		return true
 	case st.used:
 		return false
@@ -116,7 +117,22 @@ func (t *tracer) mayBeUsedExternally(st *step) bool {
 		return def.Owner != 0
 	}
 	owner, ok := t.Parent(st.id)
-	return ok && (owner.Kind.IsData() || t.hasExternalBase(owner.ID, map[SymbolID]bool{}))
+	return ok && (owner.Kind.IsData() || t.hasExternalBase(owner.ID, map[SymbolID]bool{}) ||
+		def.Kind == lang.Method && f.Language.Traits().DuckTyped && t.mayHaveInstances(owner.ID))
+}
+
+func (f *file) isInAnnotatedNamespace(def *lang.Def) bool {
+	for ; def.Kind != lang.File; def = &f.facts.Defs[def.Parent] {
+		if def.Kind == lang.Namespace && def.Is(lang.Annotated) {
+			return true
+		}
+	}
+	return false
+}
+
+// mayHaveInstances reports whether the project does more with a type than name it in signatures.
+func (s *Snapshot) mayHaveInstances(id SymbolID) bool {
+	return slices.ContainsFunc(s.UsedBy(id), func(e Edge) bool { return e.Kind != Consumes && e.Kind != Import })
 }
 
 func (s *Snapshot) hasExternalBase(id SymbolID, seen map[SymbolID]bool) bool {

@@ -130,7 +130,7 @@ const (
 	TypeOnly                         // a type that is no value, so that a variable may share its name
 	Nested                           // a function or a class that only the body around it can name
 	Implicit                         // the language or its library runs it without naming it
-	Annotated                        // has a decorator or an annotation by which a framework may find it
+	Annotated                        // a framework may find it by its decorator or annotation, or all of a namespace by its name
 	Overriding                       // a method that is marked as standing in for an inherited one
 	Assigned                         // a field that only an assignment declares, so a base's of its name is the same
 	Accessor                         // see [Builder.DefineAccessor]

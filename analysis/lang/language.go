@@ -69,6 +69,8 @@ type Traits struct {
 	// Structural means that a type implements an interface by having its methods,
 	// and that its bases are embedded: the shallowest member wins.
 	Structural bool
+	// DuckTyped means that any code can call a method of an object that it is handed, whatever its type.
+	DuckTyped bool
 	// Overloads, if set, makes methods of one name distinct symbols that are
 	// told apart by their arguments.
 	Overloads Conversions

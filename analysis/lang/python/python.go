@@ -43,6 +43,7 @@ var traits = lang.Traits{
 	ArrayType:   "list",
 	Constructor: "__init__",
 	Submodules:  true,
+	DuckTyped:   true,
 }
 
 // Traits implements [lang.Language].

@@ -30,6 +30,10 @@ func (x *extractor) declaration(n node, at place) bool {
 	var id lang.DefID
 	switch n.Kind() {
 	case "ambient_declaration":
+		if global := n.Find("global"); global.Exists() {
+			x.defineNamespace(global, n.Child(0), at)
+			return true
+		}
 		at.exported = at.exported || x.Current() != lang.FileDef
 		return x.declaration(n.Child(0), at)
 	case "lexical_declaration", "variable_declaration":
@@ -61,7 +65,7 @@ func (x *extractor) declaration(n node, at place) bool {
 	case "enum_declaration":
 		id = x.defineEnum(n, at.decl(name, lang.Enum))
 	case "internal_module", "module":
-		id = x.defineNamespace(n, at.decl(name, lang.Namespace))
+		id = x.defineNamespace(name, n.Field("body"), at)
 	default:
 		return false
 	}
@@ -171,14 +175,19 @@ func (x *extractor) initialValue(id lang.DefID, n node, declared lang.ExprID) (v
 	return value
 }
 
-func (x *extractor) defineNamespace(n node, d lang.Decl) lang.DefID {
-	if n.Field("name").Kind() == "string" {
-		d.Name, d.NameAt = unquoted(n.Field("name")), d.NameAt+1
+func (x *extractor) defineNamespace(title, body node, at place) lang.DefID {
+	d := at.decl(title, lang.Namespace)
+	if title.Kind() == "string" {
+		d.Name, d.NameAt = unquoted(title), d.NameAt+1
 	}
-	id := x.define(d, n.Field("body"))
+	// These add to what the compiler or a package declares, so no import leads here.
+	if title.Kind() == "string" || title.Kind() == "global" || d.Name == "JSX" {
+		d.Flags |= lang.Annotated
+	}
+	id := x.define(d, body)
 	x.Within(id, func() {
-		declaredNames(n.Field("body"), func(name node, _ bool) { x.bindImport(name, x.Member(x.DefExpr(id), name.Text(), lang.WantAny)) })
-		x.statements(n.Field("body"))
+		declaredNames(body, func(name node, _ bool) { x.bindImport(name, x.Member(x.DefExpr(id), name.Text(), lang.WantAny)) })
+		x.statements(body)
 	})
 	return id
 }

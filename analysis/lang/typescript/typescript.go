@@ -45,6 +45,7 @@ var traits = lang.Traits{
 	ArrayType:       "Array",
 	Constructor:     constructor,
 	ExplicitExports: true,
+	DuckTyped:       true,
 }
 
 // Traits implements [lang.Language].
