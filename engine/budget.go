@@ -172,6 +172,9 @@ func (e *Engine) BudgetSet(ctx context.Context, request BudgetSetRequest) (*Budg
 	} else if limit, err = meter.ParseLimit(value); err != nil {
 		return nil, Invalidf("%v", err)
 	}
+	// With no limit to replace, any raises are other people's, in a team's database.
+	before, err := config.Load(e.dirs, e.Root())
+	replaces := err != nil || before.Metering.Options().Budget.LimitOf(scope) != meter.Limit{}
 	if err := config.SetUserValue(e.dirs, key, value); err != nil {
 		return nil, err
 	}
@@ -183,12 +186,14 @@ func (e *Engine) BudgetSet(ctx context.Context, request BudgetSetRequest) (*Budg
 		return nil, err
 	}
 	change := fmt.Sprintf("Set the %s budget to %v in %s.", scope, limit, e.dirs.UserFile())
-	ended, err := m.EndRaises(ctx, scope)
-	if err != nil {
-		return nil, fmt.Errorf("the limit is set, but an earlier raise may still hold: %w", err)
-	}
-	if ended > 0 {
-		change += " That ends " + plural.Of(ended, "raise") + "."
+	if replaces {
+		ended, err := m.EndRaises(ctx, scope)
+		if err != nil {
+			return nil, fmt.Errorf("the limit is set, but an earlier raise may still hold: %w", err)
+		}
+		if ended > 0 {
+			change += " That ends " + plural.Of(ended, "raise") + "."
+		}
 	}
 	result, err := e.budgetChange(ctx, "", change)
 	if feature, ok := scope.Feature(); ok && value != "" && err == nil {

@@ -35,7 +35,7 @@ func (m *Meter) Raise(ctx context.Context, raise Raise) (Raise, error) {
 	default:
 		raise.Until = DayStart(now, 1)
 	}
-	if err := raise.check(m.budget.limitOf(raise.Scope), now); err != nil {
+	if err := raise.check(m.budget.LimitOf(raise.Scope), now); err != nil {
 		return raise, err
 	}
 	return raise, m.ledger.Update(ctx, func(tx Tx) error {
@@ -91,7 +91,8 @@ func (r Raise) check(limit Limit, now time.Time) error {
 	return nil
 }
 
-func (b Budget) limitOf(scope Scope) Limit {
+// LimitOf returns the limit of a scope, which is zero if there is none.
+func (b Budget) LimitOf(scope Scope) Limit {
 	if feature, ok := scope.Feature(); ok {
 		return b.PerFeature[feature]
 	}

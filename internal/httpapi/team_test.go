@@ -242,3 +242,12 @@ func TestTheServiceOutlivesItsDatabase(t *testing.T) {
 		t.Errorf("the log shows the password:\n%s", log)
 	}
 }
+
+func TestANewcomersLimitLeavesTheTeamsRaise(t *testing.T) {
+	t.Parallel()
+	settings := fmt.Sprintf("-- ~/.config/ctx-lsp/config.yaml --\nmemory: {long_term: {backend: postgres}}\npostgres: {url: %q}\n", pgtest.Start(t).NewDatabase(t))
+	first, newcomer := clitest.New(t, settings), clitest.New(t, settings)
+	first.OK("budget", "set", "daily", "20usd")
+	first.OK("budget", "raise", "5usd", "--for", "1h")
+	clitest.Contains(t, newcomer.OK("budget", "set", "daily", "20usd")+first.OK("budget"), "raised by $5.00")
+}
