@@ -8,6 +8,9 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/ctx-lsp/ctx-lsp/internal/intake"
 )
 
 // checkOrigin keeps web pages out: one on another site is known by its Origin,
@@ -39,6 +42,15 @@ func (s *Server) isOwnName(name string) bool {
 	return matches(settings.Listen) || slices.ContainsFunc(settings.Hosts, matches)
 }
 
+// admit returns the holder of a token that is valid and within its rate.
+func (s *Server) admit(token string) (Holder, error) {
+	holder, err := s.tokens.holderOf(token)
+	if err != nil {
+		return holder, err
+	}
+	return holder, s.pace.Admit(holder.ID, time.Now())
+}
+
 // withToken lets through the requests that have the method and a token.
 func (s *Server) withToken(method string, handle func(http.ResponseWriter, *http.Request, Holder)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
@@ -51,8 +63,10 @@ func (s *Server) withToken(method string, handle func(http.ResponseWriter, *http
 			_, token, _ = r.BasicAuth()
 			challenge = `Basic realm="ctx-lsp: any name, and a token as the password"`
 		}
-		holder, err := s.tokens.holderOf(token)
+		holder, err := s.admit(token)
 		switch {
+		case errors.Is(err, intake.ErrTooOften):
+			fail(w, http.StatusTooManyRequests, err.Error())
 		case err != nil:
 			w.Header().Set("WWW-Authenticate", challenge)
 			fail(w, http.StatusUnauthorized, err.Error()+"; send it as Authorization: Bearer TOKEN")

@@ -42,6 +42,7 @@ type Server struct {
 	projects projects
 	proxy    *proxy.Proxy
 	gate     intake.Gate
+	pace     intake.Pace
 	routes   *http.ServeMux
 	// running is read-locked by each request, so that shutdown can wait for all.
 	running sync.RWMutex
@@ -57,7 +58,7 @@ func Listen(options Options) (*Server, error) {
 	s.proxy, err = proxy.New(proxy.Options{
 		Upstreams: options.Proxy.Upstreams, Project: s.projects.named, Warn: options.Warn,
 		Authenticate: func(ctx context.Context, token string) (context.Context, error) {
-			holder, err := s.tokens.holderOf(token)
+			holder, err := s.admit(token)
 			return holder.mark(ctx), err
 		},
 	})

@@ -1,4 +1,4 @@
-// Package intake reads the bodies of HTTP requests, and bounds the memory that they take together.
+// Package intake bounds HTTP requests: how often they come, and the memory that their bodies take together.
 package intake
 
 import (

@@ -28,7 +28,7 @@ const maxBody = 64 << 20
 // Options configure a [Proxy].
 type Options struct {
 	Upstreams map[string]config.WebAddress
-	// Authenticate returns ctx marked with the holder of a token.
+	// Authenticate returns ctx marked with the holder of a token. It may fail with [intake.ErrTooOften].
 	Authenticate func(ctx context.Context, token string) (context.Context, error)
 	// Project returns a project's engine. The name may be empty.
 	Project func(name string) (*engine.Engine, error)
@@ -69,7 +69,10 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	dialect := wire.Dialect(r)
 	route, routeErr := parseRoute(r)
 	ctx, err := p.options.Authenticate(r.Context(), route.token)
-	if err != nil {
+	if errors.Is(err, intake.ErrTooOften) {
+		dialect.Fail(w, http.StatusTooManyRequests, err.Error())
+		return
+	} else if err != nil {
 		dialect.Fail(w, http.StatusUnauthorized, err.Error()+"; send it in X-Ctx-Token, or put /token=TOKEN right after the upstream's name in the base URL")
 		return
 	}

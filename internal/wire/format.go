@@ -90,7 +90,7 @@ func (f Format) Refuse(w http.ResponseWriter, message string) {
 
 const retryHeader = "X-Should-Retry"
 
-// Fail answers with an error. Only a status from 500 up invites a retry.
+// Fail answers with an error. Only 429 and a status from 500 up invite a retry.
 func (f Format) Fail(w http.ResponseWriter, status int, message string) {
 	kind, geminiKind := "invalid_request_error", "INVALID_ARGUMENT"
 	switch {
@@ -98,13 +98,15 @@ func (f Format) Fail(w http.ResponseWriter, status int, message string) {
 		kind, geminiKind = "authentication_error", "UNAUTHENTICATED"
 	case status == http.StatusNotFound:
 		kind, geminiKind = "not_found_error", "NOT_FOUND"
+	case status == http.StatusTooManyRequests:
+		kind, geminiKind = "rate_limit_error", "RESOURCE_EXHAUSTED"
 	case status >= http.StatusInternalServerError:
 		kind, geminiKind = "api_error", "UNAVAILABLE"
 	}
 	if f == Gemini {
 		kind = geminiKind
 	}
-	if status < http.StatusInternalServerError {
+	if status < http.StatusInternalServerError && status != http.StatusTooManyRequests {
 		w.Header().Set(retryHeader, "false")
 	}
 	f.writeError(w, status, kind, message)
