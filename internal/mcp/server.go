@@ -40,6 +40,7 @@ func Serve(ctx context.Context, input io.Reader, output io.Writer, options Optio
 		Instructions: instructions,
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
+	server.AddReceivingMiddleware(withPlainResults)
 	for _, t := range tools() {
 		server.AddTool(t.describe(), func(callCtx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 			callCtx, cancel := context.WithCancel(callCtx)
