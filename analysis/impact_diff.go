@@ -153,7 +153,7 @@ func (d *Diff) Impact(depth int) *Impact {
 			if st.relation != WrittenBy {
 				st.line += d.after.Symbol(id).Line - d.before.Symbol(st.id).Line
 			}
-			st.id, st.via = id, changeOf[st.via]
+			st.id, st.via, st.named = id, changeOf[st.via], id // what it named has no id now
 			formerUses = append(formerUses, st)
 		}
 	}

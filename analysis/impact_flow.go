@@ -38,7 +38,7 @@ type standIn struct {
 }
 
 // outflow returns the steps to what the active symbols write, and the symbols that
-// they stand in for: interface and base members, and their twins. Test code has
+// they stand in for: interface and base members, local types, and their twins. Test code has
 // neither effect on other code, unless a test double itself is what changes.
 func (t *tracer) outflow(active []SymbolID) (written []step, dispatch map[SymbolID]standIn) {
 	dispatch = t.twins(active)
@@ -51,23 +51,20 @@ func (t *tracer) outflow(active []SymbolID) (written []step, dispatch map[Symbol
 			dispatch[member] = standIn{via: via, passes: st.passes & behaviourUses}
 		}
 	}
+	writes := writeFinder{tracer: t}
 	t.scanFrom(active, func(via int, f *file, e link.Edge) {
 		if e.Kind == link.Overrides {
 			implements(via, f, e.To)
 		}
-		if e.Kind != link.Write || t.seen[e.To] {
-			return
-		}
-		if other, def := t.definition(e.To); def.Kind.IsData() && (!f.test || other.test) {
-			st := t.follow(via, f, e, e.To)
-			if st.relation, st.writes = WrittenBy, (lineRange{}); t.steps[via].writes.holds(st.line) {
-				written = append(written, st)
-			} else if !t.setAside[e.To] {
-				t.setAside[e.To] = true
-				t.aside = append(t.aside, st)
+		writes.visit(via, f, e)
+	})
+	for _, id := range active {
+		if class, ok := t.localTypeOf(id); ok && !t.seen[class] {
+			if known, ok := dispatch[class]; !ok || t.steps[known.via].guessed {
+				dispatch[class] = standIn{via: int(t.active[id]) - 1, passes: valueUses | instanceUses}
 			}
 		}
-	})
+	}
 	if slices.ContainsFunc(active, t.isMethodApart) {
 		for _, e := range t.structuralEdges() {
 			if at := t.active[e.from]; at != 0 && e.kind == link.Overrides {
@@ -76,7 +73,19 @@ func (t *tracer) outflow(active []SymbolID) (written []step, dispatch map[Symbol
 			}
 		}
 	}
-	return written, dispatch
+	return writes.affected(), dispatch
+}
+
+// localTypeOf returns the type within a function that a symbol is a member of. Code
+// elsewhere cannot name it, so its members are mostly used by whoever is handed it.
+func (s *Snapshot) localTypeOf(id SymbolID) (SymbolID, bool) {
+	f, def := s.definition(id)
+	for parent := def.Parent; f.facts.Defs[parent].Kind.IsType(); parent = f.facts.Defs[parent].Parent {
+		if f.facts.Defs[parent].Is(lang.Nested) {
+			return f.IDs[parent], true
+		}
+	}
+	return 0, false
 }
 
 // twins finds the namesakes that the linker preferred to active symbols in files

@@ -49,6 +49,7 @@ type step struct {
 	guessed  bool
 	relation EdgeKind
 	through  string
+	named    SymbolID // what the edge names, which may stand in for the step at via
 	line     int
 	// writes are the lines on which what it stores is affected too.
 	writes lineRange
@@ -214,7 +215,7 @@ func (t *tracer) follow(via int, f *file, e link.Edge, to SymbolID) step {
 	line := f.facts.Line(e.At)
 	return step{
 		id: to, via: via, depth: from.depth + 1, passes: passedOn(def, e.Kind),
-		guessed: from.guessed || e.Guessed, relation: edgeKinds[e.Kind], line: line, writes: lineRange{line, line},
+		guessed: from.guessed || e.Guessed, relation: edgeKinds[e.Kind], named: e.To, line: line, writes: lineRange{line, line},
 	}
 }
 

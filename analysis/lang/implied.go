@@ -23,9 +23,9 @@ func (b *Builder) DefineAccessor(in, field DefID, name string, signature ExprID)
 }
 
 // DefineAssigned adds a field that an assignment in a method declares. It is no
-// symbol if a base class in this file has one of its name.
+// symbol if a base class in this file has one of its name, unless it is private.
 func (b *Builder) DefineAssigned(class DefID, d Decl) DefID {
-	if d.Flags |= Assigned; b.inheritsField(class, d.Name) {
+	if d.Flags |= Assigned; d.Flags&Private == 0 && b.inheritsField(class, d.Name) {
 		d.Flags |= Hidden
 	}
 	return b.DefineIn(class, d)

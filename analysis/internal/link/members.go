@@ -113,7 +113,7 @@ func (l *linker) inherited(receiver *value, n name, want lang.ExprFlags) *found 
 			continue
 		}
 		f := l.follow(members, want, l.seenFrom(receiver, base), receiver)
-		if len(members) == 1 && members[0].def().Is(lang.Assigned) {
+		if len(members) == 1 && members[0].def().Is(lang.Assigned) && !members[0].def().Is(lang.Private) {
 			f.inherited = l.fieldsNamed(lineage[i+1:], n)
 		}
 		if l.traits.Overloads == nil || want != lang.WantCallable {

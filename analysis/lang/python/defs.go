@@ -46,6 +46,8 @@ func docstring(block node) node {
 func (x *extractor) define(parent lang.DefID, d lang.Decl) lang.DefID {
 	if !strings.HasPrefix(d.Name, "_") || strings.HasSuffix(d.Name, "__") {
 		d.Flags |= lang.Public
+	} else if strings.HasPrefix(d.Name, "__") && x.Def(parent).Kind.IsType() {
+		d.Flags |= lang.Private // Python puts the class's name before it.
 	}
 	if d.Kind == lang.Field && x.inFunction() {
 		return x.DefineAssigned(parent, d)

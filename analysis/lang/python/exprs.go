@@ -171,9 +171,11 @@ func (x *extractor) call(n node) lang.ExprID {
 	return call
 }
 
-func (x *extractor) subscript(n node, role lang.Role, method string) lang.ExprID {
+func (x *extractor) subscript(n node, role lang.Role, methods ...string) lang.ExprID {
 	of, index := x.operand(n.Field("value"), role), n.Field("subscript")
-	x.Imply(of, method, index.Start())
+	for _, method := range methods {
+		x.Imply(of, method, index.Start())
+	}
 	for child := range n.Children() {
 		if child.FieldName() == "subscript" {
 			x.expr(child)

@@ -103,7 +103,13 @@ func arithmeticStem(operator string) string {
 
 func (x *extractor) augmentedAssignment(n node) {
 	x.expr(n.Field("right"))
-	target, operator := x.operand(n.Field("left"), lang.Writes), n.Field("operator")
+	var target lang.ExprID
+	if left := n.Field("left"); left.Kind() == "subscript" {
+		target = x.subscript(left, lang.Writes, "__getitem__", "__setitem__")
+	} else {
+		target = x.operand(left, lang.Writes)
+	}
+	operator := n.Field("operator")
 	if stem := arithmeticStem(strings.TrimSuffix(operator.Kind(), "=")); stem != "" {
 		x.Imply(target, "__i"+stem+"__", operator.Start())
 		x.Imply(target, "__"+stem+"__", operator.Start())
