@@ -58,20 +58,6 @@ func (r *Reply) read(data []byte) (onlyUsage bool) {
 	return false
 }
 
-// withoutBulk keeps the small members of a reply that is mostly embeddings or
-// probabilities, since the usage is among them.
-func withoutBulk(data []byte) []byte {
-	small, room := map[string]json.RawMessage{}, 64<<10
-	w := newWalker(data)
-	w.members(func(key string) {
-		if value := w.raw(); len(key)+len(value) <= room {
-			small[key], room = value, room-len(key)-len(value)
-		}
-	})
-	text, _ := json.Marshal(small) // What is broken reads as nothing.
-	return text
-}
-
 // decode fills what it can. A member of an unexpected type must not hide the usage beside it.
 func decode(data []byte, into any) { _ = json.Unmarshal(data, into) }
 

@@ -122,13 +122,26 @@ func TestAnEventTooLongToReadPassesUnchanged(t *testing.T) {
 }
 
 func TestUsageIsFoundBesideAnyNumberOfValues(t *testing.T) {
-	reply := NewReply(Chat)
-	data := []byte(`{"choices":[` + strings.Repeat("{},", 1<<20) + `{}],"usage":{"prompt_tokens":7}}`)
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	reply.read(data)
-	runtime.ReadMemStats(&after)
-	if allocated := after.TotalAlloc - before.TotalAlloc; reply.Usage.Input != 7 || allocated > uint64(len(data)) {
-		t.Errorf("%+v, after %d bytes were allocated", reply.Usage, allocated)
+	const counts, ending = `"input_tokens":7,"output_tokens":9`, `"usageMetadata":{"promptTokenCount":7,"candidatesTokenCount":9}`
+	for _, c := range []struct {
+		format Format
+		text   string
+	}{
+		{Chat, `{"choices":[BULK{}],"usage":{"prompt_tokens":7,"completion_tokens":9}}`},
+		{Anthropic, `{"type":"message","content":[BULK{}],"stop_reason":"end_turn","usage":{` + counts + `}}`},
+		{Responses, `{"output":[BULK{}],"usage":{` + counts + `}}`},
+		{Responses, `{"type":"response.completed","response":{"output":[{"content":[{"logprobs":[BULK{}]}]}],"usage":{` + counts + `}}}`},
+		{Gemini, `[BULK{"candidates":[{"finishReason":"STOP"}],` + ending + `}]`},
+		{Gemini, `[{"candidates":[{"logprobsResult":{"topCandidates":[BULK{}]},"finishReason":"STOP"}],` + ending + `}]`},
+	} {
+		reply, data := NewReply(c.format), []byte(strings.Replace(c.text, "BULK", strings.Repeat("{},", 1<<20), 1))
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		reply.read(data)
+		runtime.ReadMemStats(&after)
+		allocated := after.TotalAlloc - before.TotalAlloc
+		if reply.Usage.Input != 7 || reply.Usage.Output != 9 || !reply.Counted || allocated > uint64(len(data)) {
+			t.Errorf("%s: %+v, after %d bytes were allocated", c.text, reply, allocated)
+		}
 	}
 }
