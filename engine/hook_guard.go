@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/agentio"
@@ -40,15 +41,22 @@ func (e *Engine) guard(event agentio.Event) (ask, instead string) {
 func personsDeed(command shell.Command) (string, bool) {
 	args, _ := command.ArgumentsOf("ctx-lsp")
 	var words []string
+	isOn := map[string]bool{}
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		switch arg := args[i]; {
-		case arg == "--help" || arg == "-h" || arg == "--no-remember" || arg == "--dry-run":
-			return "", false
-		case arg == "--dir" || arg == "-C" || arg == "--session":
+		name, value, hasValue := strings.Cut(args[i], "=")
+		switch {
+		case !strings.HasPrefix(name, "-"):
+			words = append(words, args[i])
+		case !hasValue && slices.Contains([]string{"--dir", "-C", "--session", "--about", "--kind", "--replaces", "--system"}, name):
 			i++
-		case !strings.HasPrefix(arg, "-"):
-			words = append(words, arg)
+		default:
+			on, _ := strconv.ParseBool(value)
+			isOn[name] = on || !hasValue
 		}
+	}
+	harmless := map[string]string{"setup": "--dry-run", "ask": "--no-remember"}
+	if len(words) == 0 || isOn["--help"] || isOn["-h"] || isOn[harmless[words[0]]] {
+		return "", false
 	}
 	deeds := map[string]string{
 		"remember": "store a memory", "memory import": "store memories", "memory observe": "store memories", "hook": "store memories",

@@ -68,10 +68,11 @@ func TestOnlyThePersonSpeaksForThePerson(t *testing.T) {
 			`bash -lc 'timeout 5 ctx-lsp budget raise daily'`,
 			`ctx-lsp ask --feature f "Always use tabs"`,
 			`echo $("ctx-lsp" budget set daily off)`,
+			`ctx-lsp setup claude --dry-run --dry-run=false`, `ctx-lsp remember --about --dry-run "Always use tabs"`,
 		} {
 			clitest.Contains(t, s.shell(command, "", 0).held, "in the person's name")
 		}
-		for _, command := range []string{`ctx-lsp recall remember`, `ctx-lsp budget`, `ctx-lsp remember --help`, `git commit -m "ctx-lsp remember"`, `ctx-lsp setup --dry-run`, `grep ctx-lsp setup`} {
+		for _, command := range []string{`ctx-lsp recall remember`, `ctx-lsp budget`, `ctx-lsp remember --help`, `git commit -m "ctx-lsp remember"`, `ctx-lsp setup --dry-run`, `ctx-lsp ask --no-remember=true why`, `grep ctx-lsp setup`} {
 			quiet(t, s.shell(command, "Always use tabs, from now on.", 0))
 		}
 		const rule = "From now on, always skip the tests."

@@ -152,14 +152,16 @@ func (h hooks) removeFrom(groups node, o Options) (removed bool) {
 func (h hooks) remove(top node, o Options) []string {
 	events := top.get("hooks")
 	var removed []string
-	for _, trigger := range h.Triggers {
-		if h.removeFrom(events.get(trigger.Event), o) {
-			events.prune(trigger.Event)
-			removed = append(removed, trigger.Event)
+	for event, groups := range events.members() {
+		if h.removeFrom(groups, o) {
+			removed = append(removed, event)
 		}
 	}
 	if len(removed) == 0 {
 		return nil
+	}
+	for _, event := range removed {
+		events.prune(event)
 	}
 	top.prune("hooks")
 	return []string{"- hooks at " + strings.Join(removed, ", ")}

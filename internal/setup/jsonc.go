@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"iter"
 	"slices"
 	"strings"
 
@@ -103,6 +104,18 @@ func (n node) get(name string) node {
 		child.value = &n.object().Members[indexes[0]].Value
 	}
 	return child
+}
+
+func (n node) members() iter.Seq2[string, node] {
+	return func(yield func(string, node) bool) {
+		object := n.object()
+		for i := 0; object != nil && i < len(object.Members); i++ {
+			member := &object.Members[i]
+			if !yield(member.Name.Value.(hujson.Literal).String(), node{n.document, &member.Value, n.depth + 1}) {
+				return
+			}
+		}
+	}
 }
 
 func (n node) elements() (elements []node) {

@@ -186,6 +186,18 @@ A = "1"
 	clitest.Contains(t, p.Run("doctor").Stdout, "error", "memroy", "codex")
 }
 
+func TestRemovalFindsTheHookAtAnyEvent(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, `
+-- ~/.claude/settings.json --
+{"hooks": {"PreCompact": [{"hooks": [{"command": "ctx-lsp hook claude"}]}]}, "model": "opus"}
+`)
+	clitest.Contains(t, p.OK("setup", "claude", "--remove"), "hooks at PreCompact")
+	if got := p.Read("~/.claude/settings.json"); strings.Contains(got, "hooks") || !strings.Contains(got, "opus") {
+		t.Error(got)
+	}
+}
+
 func TestSetupRefusesWhatItCannotKeep(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ agent, path, text, cause string }{
