@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"iter"
+	"math"
 	"slices"
 	"strings"
 

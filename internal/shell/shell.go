@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/ctx-lsp/ctx-lsp/internal/toolcall"
 )
 
 // maxScript bounds the bytes that are parsed, and with them the depth of nesting.
@@ -119,13 +121,17 @@ func (c Command) innerScript() (string, bool) {
 // ArgumentsOf returns what follows one of the programs, if the command runs it:
 // directly, or through another such as env, timeout or npx.
 func (c Command) ArgumentsOf(programs ...string) ([]string, bool) {
+	return c.argumentsWhere(func(name string) bool { return slices.Contains(programs, name) })
+}
+
+func (c Command) argumentsWhere(isWanted func(program string) bool) ([]string, bool) {
 	wrappers := []string{
 		"env", "sudo", "time", "timeout", "nice", "nohup", "exec", "command", "xargs", "&",
 		"npx", "bunx", "uv", "uvx", "poetry", "pipenv", "python", "python3", "mise",
 	}
 	for i, word := range c.Words {
 		name := programName(word)
-		if slices.Contains(programs, name) {
+		if isWanted(name) {
 			return c.Words[i+1:], true
 		}
 		if i == 0 && !slices.Contains(wrappers, name) {
@@ -163,10 +169,10 @@ func operands(args []string) []string {
 
 // IsCheck reports whether the command looks like one that tests, builds or lints.
 func (c Command) IsCheck() bool {
-	if _, ok := c.ArgumentsOf(
-		"pytest", "unittest", "tox", "nox", "mypy", "pyright", "ruff", "jest", "vitest", "mocha", "playwright", "tsc", "eslint",
-		"mvn", "mvnw", "gradle", "gradlew", "javac", "make", "just", "ctest", "rspec", "phpunit", "gotestsum", "golangci-lint",
-	); ok {
+	if _, ok := c.argumentsWhere(toolcall.OnlyChecks); ok {
+		return true
+	}
+	if _, ok := c.ArgumentsOf("mvn", "mvnw", "gradle", "gradlew", "make", "just", "playwright"); ok { // whatever the goal
 		return true
 	}
 	isGoal := func(word string) bool {

@@ -171,6 +171,12 @@ func isPrelude(word []byte) bool {
 	return word[0] == '-' || ('0' <= word[0] && word[0] <= '9') || bytes.IndexByte(word, '=') > 0
 }
 
+// OnlyChecks reports whether a program tests, builds or lints, whatever its arguments.
+func OnlyChecks(program string) bool {
+	work := classifyStep([]byte(program), []byte("anything"))
+	return work == Test || work == Build
+}
+
 func classifyStep(program, argument []byte) Task {
 	argument, _, _ = bytes.Cut(argument, []byte(":"))
 	switch string(program[bytes.LastIndexByte(program, '/')+1:]) {
