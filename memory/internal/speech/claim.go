@@ -15,6 +15,7 @@ type Claim struct {
 	adopted words // what it brings in
 	kept    words // what it says stays as it is
 	context words // its other clauses
+	place   words // the one place that it changes: "in the admin view"
 	undoing undoing
 
 	replaces  bool // "moved to", "改用"
@@ -55,8 +56,12 @@ func ParseClaim(text string) Claim {
 		if rest, ok := strings.CutPrefix(string(clause), " , set "); ok && i+1 < len(claim.clauses) && hasPrefix(claim.clauses[i+1], "not ") {
 			clause = plain(" , change " + rest)
 		}
-		if !claim.readChange(clause) {
+		changes := claim.readChange(clause)
+		if !changes {
 			rest = append(rest, clause)
+		}
+		if changes || i == 0 && len(claim.clauses) > 1 && hasPrefix(clause, "in ", "在") {
+			claim.place = append(claim.place, placeOf(clause, flat.has("request"))...)
 		}
 	}
 	changed := claim.replaces || len(claim.dropped) > 0
@@ -115,7 +120,7 @@ func (c *Claim) readChange(clause plain) bool {
 	if !found {
 		return false
 	}
-	c.tentative = c.tentative || clause.has("adds")
+	c.tentative = c.tentative || clause.has("adds") || clause.denies(cue)
 	// "We cancelled Lokalise and moved translations to Weblate" is two changes.
 	if first, second, ok := strings.Cut(string(clause), " and "); ok {
 		if first, second := plain(first+" , "), plain(" , "+second); first.has("drop") && second.has("become", "drop") || first.has("become") && second.has("drop") {
@@ -153,6 +158,14 @@ func (c *Claim) readChange(clause plain) bool {
 	return true
 }
 
+// denies reports whether a negation governs the cue that a clause holds: "never stop using Redis".
+func (clause plain) denies(c cue) bool {
+	const reach = 4 // words, as in "no plans to ever"
+	before, _, _ := strings.Cut(string(clause), c.literals[0])
+	tokens := strings.Fields(before)
+	return plain(" " + strings.Join(tokens[max(len(tokens)-reach, 0):], " ") + " , ").has("denies")
+}
+
 // withoutOrder removes the verb that opens an order to change something, since it is no part of the subject.
 func withoutOrder(span string) string {
 	for verb := range strings.FieldsSeq("bump raise lower increase decrease reduce extend shorten switch migrate upgrade downgrade update set") {
@@ -161,6 +174,18 @@ func withoutOrder(span string) string {
 		}
 	}
 	return span
+}
+
+// placeOf returns where a change is made. Outside an order "in March" may say when, so only code counts.
+func placeOf(clause plain, isOrder bool) (place words) {
+	if cue, found := clause.first("place"); found {
+		cue.match(clause, func(gap, content string) {
+			if gap == "where" && (isOrder || strings.ContainsAny(content, "_./") || strings.Contains(content, " test")) {
+				place = contentWords(plain(content + " "))
+			}
+		})
+	}
+	return place
 }
 
 // cutScope separates "Redis" from "for job queues".

@@ -29,6 +29,8 @@ func (c Claim) Against(older string) Relation {
 	}
 	switch relation := max(c.against(old, older), c.undoing.against(old, older)); {
 	case relation == Reverses && (c.sparesPartOf(old) || len(c.adopted) == 0 && c.undoing.endsOnlyAnAction(old)),
+		relation == Reverses && len(c.place.without(old.affirmed(older), word.near)) > 0,
+		relation == Reverses && c.undoing.act == permits && flatten(old.text).has("condition"),
 		relation == Unrelated && !c.tentative && c.opposes(old):
 		return Conflicts
 	default:

@@ -128,3 +128,54 @@ func TestClipSurvivesBytesThatAreNoText(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestOnlyARealReversalRetires(t *testing.T) {
+	const redis, cache = "We use Redis for caching", "我们用 Redis 做缓存"
+	for _, c := range []struct {
+		older          string
+		reverse, spare []string
+	}{
+		{redis, []string{"Stop using Redis", "We replaced Redis with Valkey", "No, we dropped Redis"}, []string{
+			"Don't stop using Redis", "Never stop using Redis", "We must not stop using Redis", "We have no plans to stop using Redis",
+			"Redis must never be replaced by Valkey", "We haven't dropped Redis", "We can't replace Redis with Valkey", "Stop Redis",
+			"We shouldn't move caching to Valkey", "Redis was not replaced by Valkey", "Avoid moving away from Redis",
+		}},
+		{cache, []string{"停用 Redis", "停止使用 Redis", "缓存改用 Valkey"}, []string{
+			"不要停止 Redis", "不要停用 Redis", "不能停用 Redis", "别停用 Redis", "不要停止使用 Redis", "停止 Redis", "请停止 Redis",
+			"不换 Redis 了，继续用", "不迁 Redis 了", "我们没有放弃 Redis", "缓存不能改用 Valkey", "禁止移除 Redis", "不要停用 Redis 了", "不要再停用 Redis",
+		}},
+		{"The request timeout is 30 seconds", []string{"Change the request timeout from 30 to 10"}, []string{
+			"Change the request timeout from 30 to 1 in client_test.go", "Change the request timeout from 30 to 1 in TestSlow",
+			"Change the request timeout in the test from 30 to 1", "In TestSlow, change the request timeout from 30 to 1",
+			"We changed the request timeout from 30 to 1 in client_test.go",
+		}},
+		{"The page size is 20", nil, []string{"Change the page size from 20 to 5 in the admin view"}},
+		{"请求超时是 30 秒", []string{"把请求超时从 30 秒改为 10 秒"}, []string{"把测试里的请求超时从 30 秒改为 1 秒"}},
+		{"Never commit without asking me first", nil, []string{"Looks good, you can commit now"}},
+		{"不要直接提交代码", nil, []string{"可以提交代码了"}},
+		{"Never use default exports", []string{"Default exports are fine now"}, nil},
+	} {
+		for _, newer := range slices.Concat(c.reverse, c.spare) {
+			if got := ParseClaim(newer).Against(c.older) == Reverses; got != slices.Contains(c.reverse, newer) {
+				t.Errorf("%q reverses %q: %v", newer, c.older, got)
+			}
+		}
+	}
+}
+
+func TestOwnLastingRulesAreNotTakenForPassingOrQuoted(t *testing.T) {
+	kept := []string{
+		"Remember: tokens must never be stored in the current session.", "Remember: the cart is kept in the current session.",
+		"记住：当前会话必须存在 Redis 里", "记住，当前任务的状态必须写入 Redis。", "Always restore the env vars you change in this test suite.",
+		"That said: always use pnpm for installs.", "As mentioned: always use pnpm.", "Let me say it again: never use npm.",
+		"Quote style: always use double quotes.", "一般来说：所有接口必须加鉴权。", "换句话说：所有接口必须加鉴权。",
+	}
+	for _, message := range append([]string{
+		"Remember: in the current session, never push.", "Remember: never push in this session.", "记住：在当前会话里不要推送代码",
+		"Never push in the current session.", "Quoting the vendor: always use version 2.", "客户说：所有接口必须加鉴权。",
+	}, kept...) {
+		if got := len(Statements(message)) > 0; got != slices.Contains(kept, message) {
+			t.Errorf("%q is kept: %v", message, got)
+		}
+	}
+}

@@ -44,15 +44,16 @@ func directs(clause plain) bool {
 func isTemporary(sentence string) bool {
 	claim, _ := cutReason(hideQuotes(sentence))
 	flat := flatten(claim)
-	if !flat.has("session", "interim", "dated") || flat.has("lasting") {
+	if !flat.has("session", "current", "interim", "dated") || flat.has("lasting") {
 		return false
 	}
-	deliberate := flat.has("decided", "remember")
+	deliberate, requested := flat.has("decided", "remember"), flat.has("remember", "onward")
 	clauses := flat.clauses()
 	for i, clause := range clauses {
 		alone := len(contentWords(clause)) == 0 && len(strings.Fields(string(clause))) <= 4 && len(clause) <= 20
 		dated := clause.has("dated") && (alone || directs(clause) && !clause.has("onward"))
-		if !clause.has("session") && (deliberate || !dated && !clause.has("interim")) {
+		tied := clause.has("session") && !clause.has("compound") || clause.has("current") && (!requested || clause.has("adverbial"))
+		if !tied && (deliberate || !dated && !clause.has("interim")) {
 			continue
 		}
 		if alone || clause.has("adverbial") && !directs(clause) {
@@ -76,7 +77,7 @@ func isQuotation(sentence string) (quoted, runsOn bool) {
 	if at >= 0 {
 		lead, rest := flatten(sentence[:at]), flatten(sentence[at+size:])
 		reported := lead.has("reports") || lead.has("source") && lead.has("outsider")
-		if reported && !directs(lead) && !lead.has("insider", "remember", "decided") {
+		if reported && !directs(lead) && !lead.has("insider", "idiom", "remember", "decided") {
 			// What stands in quotation marks has a known end, and is hidden from the cues.
 			quoted = !hasPrefix(rest, "quoted ") && !rest.has("concludes")
 			return quoted, quoted

@@ -24,6 +24,8 @@ type undoing struct {
 	what words
 	// hedged says that it has a condition, or no sign of a change of mind.
 	hedged bool
+	// ofMove says that it calls off a change, and so leaves a plain choice standing.
+	ofMove bool
 }
 
 func readUndoing(flat plain) undoing {
@@ -40,16 +42,15 @@ func readUndoing(flat plain) undoing {
 			if !found {
 				continue
 			}
-			u := undoing{act: class.act, hedged: class.act == removes || class.name == "decline" && !flat.has("relents")}
+			if clause.denies(cue) || stopsAMachine(clause) {
+				return undoing{}
+			}
+			u := undoing{act: class.act, ofMove: clause.has("stays"), hedged: class.act == removes || class.name == "decline" && !flat.has("relents")}
 			cue.match(clause, func(gap, content string) {
 				if gap == "old" || class.act != retracts {
 					u.what = append(u.what, allWords(plain(content))...)
 				}
 			})
-			// "Stop Redis" is an order to a machine.
-			if verb := strings.Fields(string(clause)); len(verb) > 2 && (verb[1] == "stop" || verb[1] == "quit") && !strings.HasSuffix(verb[2], "ing") {
-				return undoing{}
-			}
 			for j, other := range clauses {
 				// An opening clause may hold the subject: "消息队列，不用 Redis 了".
 				isSubject := j < i && !other.has("relents", "correct", "keeps") && len(contentWords(other)) > 0
@@ -59,6 +60,15 @@ func readUndoing(flat plain) undoing {
 		}
 	}
 	return undoing{}
+}
+
+// stopsAMachine tells "Stop Redis" from "Stop using Redis".
+func stopsAMachine(clause plain) bool {
+	if _, object, found := strings.Cut(string(clause), "停止"); found {
+		return strings.HasPrefix(object, " ") // A verb would follow without a space.
+	}
+	verb := strings.Fields(string(clause))
+	return len(verb) > 2 && (verb[1] == "stop" || verb[1] == "quit") && !strings.HasSuffix(verb[2], "ing")
 }
 
 // allWords returns the words of text but for those that only frame a rule or its undoing.
@@ -104,7 +114,7 @@ func (u undoing) against(old Claim, older string) Relation {
 	switch {
 	case u.act == removes && !namesChoice:
 		return Unrelated
-	case u.hedged, len(missing) > 0:
+	case u.hedged, len(missing) > 0, u.ofMove && !old.replaces:
 		return Conflicts
 	case len(rest) == 0:
 		return Reverses
