@@ -56,7 +56,7 @@ func (d *Diff) compare(paths []string) error {
 		if status != "" {
 			c := v.describe(status, passes)
 			if v.other != nil && v.ownCode() != v.other.ownCode() {
-				c.writes = v.changedWrites(c, renames)
+				c.writes, c.InBody = v.changedWrites(c, renames), v.Kind.IsCallable() && v.head() == v.other.head()
 			} else if status == Renamed {
 				c.writes = lineRange{}
 			}

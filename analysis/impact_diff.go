@@ -45,6 +45,8 @@ type Change struct {
 	Symbol, Former Symbol
 	// FirstLine and LastLine span the lines of Symbol that differ.
 	FirstLine, LastLine int
+	// InBody means that a function's code differs, but not its head.
+	InBody bool
 
 	passes uses
 	writes lineRange // the lines of Symbol on which what it stores may differ
@@ -152,6 +154,7 @@ func (d *Diff) Impact(depth int) *Impact {
 		if id, ok := d.successor(st.id); ok {
 			if st.relation != WrittenBy {
 				st.line += d.after.Symbol(id).Line - d.before.Symbol(st.id).Line
+				st.writes = lineRange{st.line, st.line}
 			}
 			st.id, st.via, st.named = id, changeOf[st.via], id // what it named has no id now
 			formerUses = append(formerUses, st)

@@ -41,8 +41,9 @@ type Options struct {
 	// Repository is a name that all work trees of one repository share, such as git's
 	// common directory. They then share parsed files.
 	Repository string
-	// IgnoreFiles hold ignore rules beside those in the tree, weakest first.
-	IgnoreFiles []string
+	// IgnoreFiles lists the files with ignore rules beside those in the tree, weakest first.
+	// It is asked at each look at the tree, from any goroutine.
+	IgnoreFiles func() []string
 	// PropagationDepth is how many links away from a changed declaration files are
 	// linked again at once. Those beyond wait for a query that needs them. A
 	// negative depth leaves them all to wait.

@@ -26,7 +26,7 @@ func (e *Engine) Map() (*analysis.Map, error) {
 			Languages:        slices.Concat(e.extensions.languages, enabledLanguages(settings.Languages)),
 			Importance:       e.extensions.importance,
 			Repository:       e.project.CommonDir,
-			IgnoreFiles:      e.project.ExcludeFiles(),
+			IgnoreFiles:      e.project.ExcludeFiles,
 			PropagationDepth: settings.PropagationDepth,
 			Progress:         e.progress,
 		}

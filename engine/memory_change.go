@@ -130,7 +130,7 @@ func describeChange(change analysis.Change, all []analysis.Change) string {
 		return "renamed " + former.Qualified + " to " + now.Qualified
 	case change.Status == analysis.Moved && now.Module() != former.Module():
 		return "moved " + now.Qualified + " from " + former.Module()
-	case change.Status == analysis.Modified && now.DeclHash != former.DeclHash:
+	case change.Status == analysis.Modified && now.DeclHash != former.DeclHash && !change.InBody:
 		return "changed the declaration of " + now.Qualified
 	}
 	return ""

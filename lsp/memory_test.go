@@ -29,6 +29,18 @@ func TestRememberFromACommentAndASelection(t *testing.T) {
 	}
 }
 
+func TestDecisionsShowAcrossNestedFunctions(t *testing.T) {
+	p := clitest.New(t, "-- pay.py --\ndef pay():\n    def attempt():\n        return 1\n    return attempt()\n")
+	p.OK("remember", "--about", "pay", "Charging must stay idempotent")
+	p.OK("remember", "--about", "pay.attempt", "Wait a second between tries")
+	e := lsptest.Start(t, p)
+	e.Open("pay.py")
+	clitest.Contains(t, e.Hover("pay.py", "pay("), "idempotent", "Wait a second")
+	e.Act("Recall", "pay.py", e.Cursor("pay.py", "return 1"))
+	_, text := e.AwaitDocument()
+	clitest.Contains(t, text, "idempotent", "Wait a second")
+}
+
 func TestRememberInADraft(t *testing.T) {
 	e := openShop(t, "")
 	e.Act("Remember this decision…", taxFile, e.Cursor(taxFile, "return local"))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/memory/internal/search"
 	"github.com/ctx-lsp/ctx-lsp/memory/internal/speech"
@@ -93,8 +94,9 @@ func (b *Bank) anchoredTo(symbols []Symbol, exact bool) []string {
 		if exact {
 			continue
 		}
-		if method := path.Ext(symbol.Name); method != "" {
-			around = append(around, Anchor{Path: symbol.Path, Symbol: symbol.Name[:len(symbol.Name)-len(method)]}.key())
+		for outer := symbol.Name; path.Ext(outer) != ""; {
+			outer = strings.TrimSuffix(outer, path.Ext(outer))
+			around = append(around, Anchor{Path: symbol.Path, Symbol: outer}.key())
 		}
 		if !files[symbol.Path] {
 			files[symbol.Path] = true

@@ -167,6 +167,15 @@ func TestStructuralChangesGiveOneSummary(t *testing.T) {
 	summaries(1)
 }
 
+func TestALocalFunctionIsNoPartOfAnInterface(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, "-- page.ts --\nexport function page() {\n  const onClick = () => 1\n  return onClick\n}\n")
+	p.Commit()
+	replaceIn(p, "page.ts", "onClick", "onPress")
+	p.OK("memory", "changes")
+	clitest.Contains(t, p.OK("memory", "list"), "No memories")
+}
+
 func TestMemoriesFollowAProjectToItsOrigin(t *testing.T) {
 	t.Parallel()
 	p := clitest.New(t, rememberedShop+"-- AGENTS.md --\n# Style\n- Never log card numbers.\n")

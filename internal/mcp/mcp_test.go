@@ -199,6 +199,21 @@ func TestAnAgentCanReviewABranch(t *testing.T) {
 	}
 }
 
+func TestIgnoreRulesThatAppearReachARunningServer(t *testing.T) {
+	t.Parallel()
+	p := clitest.New(t, shop+"-- a.py --\ndef secret_a(): ...\n-- b.py --\ndef secret_b(): ...\n-- ~/mine --\nb.py\n")
+	p.Commit()
+	call := connect(t, p)
+	for _, step := range []struct{ file, text, hidden string }{
+		{"~/.config/git/ignore", "a.py\n", "a.py"}, {"~/.gitconfig", "[core]\nexcludesFile = ~/mine\n", "b.py"},
+	} {
+		clitest.Contains(t, call("find", object{"query": "secret"}), step.hidden)
+		if p.Write(step.file, step.text); strings.Contains(call("find", object{"query": "secret"}), step.hidden) {
+			t.Errorf("%s did not hide %s", step.file, step.hidden)
+		}
+	}
+}
+
 func TestWrongSettingsAreAToolsErrorUntilMended(t *testing.T) {
 	t.Parallel()
 	p := clitest.New(t, shop+"-- .ctx-lsp.yaml --\nmemroy: 1\n")

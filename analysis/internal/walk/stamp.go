@@ -32,7 +32,7 @@ type source struct {
 // restamp returns an earlier tree with the stamps that its files have now, or nil
 // if a walk might list others. A folder's stamp changes with its list of names.
 func (w Walker) restamp(earlier *Tree) *Tree {
-	if earlier == nil || !foldersHaveStamps {
+	if !foldersHaveStamps {
 		return nil
 	}
 	tree := *earlier

@@ -19,7 +19,7 @@ func TestAWalkFromAnEarlierOneEqualsAFreshOne(t *testing.T) {
 		}
 	}
 	root, outerRules := t.TempDir(), filepath.Join(t.TempDir(), "ignore")
-	w := Walker{Root: root, IgnoreFiles: []string{outerRules}}
+	w := Walker{Root: root, IgnoreFiles: func() []string { return []string{outerRules} }}
 	write := func(path, text string) {
 		must(os.MkdirAll(filepath.Dir(w.abs(path)), 0o755))
 		must(os.WriteFile(w.abs(path), []byte(text), 0o644))

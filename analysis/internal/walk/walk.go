@@ -38,15 +38,23 @@ type Tree struct {
 	Skipped []Skip
 
 	// sources are the folders and ignore files that decided what is listed, as they were before they were read.
-	sources []source
-	started time.Time
+	sources     []source
+	ignoreFiles []string
+	started     time.Time
 }
 
 // A Walker walks one project.
 type Walker struct {
 	Root string
-	// IgnoreFiles hold further rules for the whole tree, weakest first.
-	IgnoreFiles []string
+	// IgnoreFiles lists the files with further rules for the whole tree, weakest first. It may be nil.
+	IgnoreFiles func() []string
+}
+
+func (w Walker) ignoreFiles() []string {
+	if w.IgnoreFiles == nil {
+		return nil
+	}
+	return w.IgnoreFiles()
 }
 
 type walk struct {
@@ -63,17 +71,20 @@ type walk struct {
 
 // Walk lists the tree. Given an earlier walk, it reads no folder unless one has changed.
 func (w Walker) Walk(ctx context.Context, earlier *Tree) (*Tree, error) {
-	if tree := w.restamp(earlier); tree != nil {
-		return tree, nil
+	ignoreFiles := w.ignoreFiles()
+	if earlier != nil && slices.Equal(ignoreFiles, earlier.ignoreFiles) {
+		if tree := w.restamp(earlier); tree != nil {
+			return tree, nil
+		}
 	}
 	if _, err := os.Stat(w.Root); err != nil {
 		return nil, err
 	}
-	run := &walk{Walker: w, ctx: ctx, helpers: make(chan struct{}, runtime.GOMAXPROCS(0)), tree: Tree{started: time.Now()}}
-	for _, file := range w.IgnoreFiles {
+	run := &walk{Walker: w, ctx: ctx, helpers: make(chan struct{}, runtime.GOMAXPROCS(0)), tree: Tree{ignoreFiles: ignoreFiles, started: time.Now()}}
+	for _, file := range ignoreFiles {
 		run.tree.sources = append(run.tree.sources, sourceAt(file))
 	}
-	rules, err := w.rootRules()
+	rules, err := rootRules(ignoreFiles)
 	if err != nil {
 		return nil, err
 	}
@@ -174,8 +185,8 @@ func (w Walker) enter(dir string, outer *rules, announce func(path string)) ([]f
 	return entries, rules, Kept, nil
 }
 
-func (w Walker) rootRules() (rules *rules, err error) {
-	for _, file := range w.IgnoreFiles {
+func rootRules(files []string) (rules *rules, err error) {
+	for _, file := range files {
 		if rules, err = rules.with("", file); err != nil {
 			return nil, err
 		}
@@ -188,7 +199,7 @@ func (w Walker) Admits(path string) bool {
 	if !fs.ValidPath(path) || slices.Contains(strings.Split(path, "/"), ".git") {
 		return false
 	}
-	rules, err := w.rootRules()
+	rules, err := rootRules(w.ignoreFiles())
 	if err != nil {
 		return false
 	}

@@ -31,7 +31,7 @@ func (x *extractor) declaration(n node, at place) bool {
 	switch n.Kind() {
 	case "ambient_declaration":
 		if global := n.Find("global"); global.Exists() {
-			x.defineNamespace(global, n.Child(0), at)
+			x.Open(x.DefExpr(x.defineNamespace(global, n.Child(0), at)), "")
 			return true
 		}
 		at.exported = at.exported || x.Current() != lang.FileDef
@@ -179,6 +179,8 @@ func (x *extractor) defineNamespace(title, body node, at place) lang.DefID {
 	d := at.decl(title, lang.Namespace)
 	if title.Kind() == "string" {
 		d.Name, d.NameAt = unquoted(title), d.NameAt+1
+	} else if title.Kind() == "global" {
+		d.KeyName = "declare global" // Node's global is another thing.
 	}
 	// These add to what the compiler or a package declares, so no import leads here.
 	if title.Kind() == "string" || title.Kind() == "global" || d.Name == "JSX" {

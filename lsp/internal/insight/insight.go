@@ -3,6 +3,7 @@ package insight
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/ctx-lsp/ctx-lsp/analysis"
 	"github.com/ctx-lsp/ctx-lsp/analysis/lang"
@@ -40,7 +41,7 @@ func (e Reader) At(ctx context.Context, b Buffer, offset int) (*Insight, error) 
 	}
 	insight := v.insight(mention.Symbol)
 	insight.Span, insight.Guessed = Span{mention.Start + v.shift, mention.End + v.shift}, mention.Guessed
-	if insight.Decisions, err = e.Decisions(ctx, v.Snapshot, mention.Symbol); err != nil && ctx.Err() == nil {
+	if insight.Decisions, err = e.Decisions(ctx, v.Snapshot, withNesting(v.Snapshot, mention.Symbol)...); err != nil && ctx.Err() == nil {
 		e.Warn("decisions were left out: " + err.Error())
 	}
 	if insight.Users == 0 && insight.TopPercent == 0 && len(insight.Decisions) == 0 {
@@ -76,7 +77,23 @@ func (e Reader) DecisionsAbout(ctx context.Context, name string) ([]memory.Memor
 	if err != nil {
 		return nil, err
 	}
-	return e.Decisions(ctx, snap, symbols...)
+	return e.Decisions(ctx, snap, withNesting(snap, symbols...)...)
+}
+
+// withNesting adds the functions around some symbols, and what the functions among them hold.
+func withNesting(snap *analysis.Snapshot, symbols ...analysis.Symbol) []analysis.Symbol {
+	holds := func(outer, inner analysis.Symbol) bool {
+		return outer.Kind.IsCallable() && strings.HasPrefix(inner.Qualified, outer.Qualified+".")
+	}
+	all := slices.Clone(symbols)
+	for _, symbol := range symbols {
+		for _, other := range snap.SymbolsIn(symbol.Path) {
+			if holds(symbol, other) || holds(other, symbol) {
+				all = append(all, other)
+			}
+		}
+	}
+	return all
 }
 
 // Lenses are sparse. Beside the symbols with decisions, a file's few most
