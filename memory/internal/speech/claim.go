@@ -44,7 +44,7 @@ func ParseClaim(text string) Claim {
 		tentative: IsQuestion(text) || flat.has("unsure", "refusal") || flat.has("passing") && !flat.has("become", "swap", "drop"),
 		binding:   flat.has("must", "always"),
 	}
-	if isTemporary(body) {
+	if isTemporary(body) || isMooted(flat) {
 		claim.tentative = true
 	} else if !IsQuestion(text) {
 		claim.undoing = readUndoing(flat)
@@ -95,6 +95,15 @@ func ParseClaim(text string) Claim {
 		}
 	}
 	return claim
+}
+
+func isMooted(flat plain) bool {
+	clauses := flat.clauses()
+	// In "Redis was a mistake, we moved to Valkey" the verdict is on the old state.
+	if last := len(clauses) - 1; last > 0 && clauses[last].has("swap", "drop", "become") {
+		flat = clauses[last]
+	}
+	return flat.has("mooted") || hasPrefix(flat, "you no longer ") && !flat.has("released")
 }
 
 // Announces reports whether the claim says that something has changed.
@@ -160,10 +169,13 @@ func (c *Claim) readChange(clause plain) bool {
 
 // denies reports whether a negation governs the cue that a clause holds: "never stop using Redis".
 func (clause plain) denies(c cue) bool {
-	const reach = 4 // words, as in "no plans to ever"
 	before, _, _ := strings.Cut(string(clause), c.literals[0])
-	tokens := strings.Fields(before)
-	return plain(" " + strings.Join(tokens[max(len(tokens)-reach, 0):], " ") + " , ").has("denies")
+	for _, joint := range []string{" so ", " and ", " but ", " then ", "所以", "就", "但"} {
+		if at := strings.LastIndex(before, joint); at >= 0 {
+			before = " , " + before[at+len(joint):]
+		}
+	}
+	return plain(strings.TrimRight(before, " ") + " , ").has("denies")
 }
 
 // withoutOrder removes the verb that opens an order to change something, since it is no part of the subject.

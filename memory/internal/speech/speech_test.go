@@ -135,14 +135,17 @@ func TestOnlyARealReversalRetires(t *testing.T) {
 		older          string
 		reverse, spare []string
 	}{
-		{redis, []string{"Stop using Redis", "We replaced Redis with Valkey", "No, we dropped Redis"}, []string{
+		{redis, []string{"Stop using Redis", "We replaced Redis with Valkey", "No, we dropped Redis", "Redis was a mistake, we replaced Redis with Valkey"}, []string{
 			"Don't stop using Redis", "Never stop using Redis", "We must not stop using Redis", "We have no plans to stop using Redis",
 			"Redis must never be replaced by Valkey", "We haven't dropped Redis", "We can't replace Redis with Valkey", "Stop Redis",
 			"We shouldn't move caching to Valkey", "Redis was not replaced by Valkey", "Avoid moving away from Redis",
+			"Before we replace Redis with Valkey we need benchmarks", "Replacing Redis with Valkey is out of the question", "Redis is dead, restart it",
+			"There is no way we are dropping Redis", "I don't want you to ever replace Redis with Valkey", "You replaced Redis with Valkey",
 		}},
 		{cache, []string{"停用 Redis", "停止使用 Redis", "缓存改用 Valkey"}, []string{
 			"不要停止 Redis", "不要停用 Redis", "不能停用 Redis", "别停用 Redis", "不要停止使用 Redis", "停止 Redis", "请停止 Redis",
 			"不换 Redis 了，继续用", "不迁 Redis 了", "我们没有放弃 Redis", "缓存不能改用 Valkey", "禁止移除 Redis", "不要停用 Redis 了", "不要再停用 Redis",
+			"把 Redis 换成 Valkey 不可行", "把 Redis 换成 Valkey 是个馊主意", "谁把 Redis 换成 Valkey 了", "缓存改用 Valkey 的方案被毙了",
 		}},
 		{"The request timeout is 30 seconds", []string{"Change the request timeout from 30 to 10"}, []string{
 			"Change the request timeout from 30 to 1 in client_test.go", "Change the request timeout from 30 to 1 in TestSlow",
@@ -153,6 +156,7 @@ func TestOnlyARealReversalRetires(t *testing.T) {
 		{"请求超时是 30 秒", []string{"把请求超时从 30 秒改为 10 秒"}, []string{"把测试里的请求超时从 30 秒改为 1 秒"}},
 		{"Never commit without asking me first", nil, []string{"Looks good, you can commit now"}},
 		{"不要直接提交代码", nil, []string{"可以提交代码了"}},
+		{"Always run the linter", []string{"You no longer need to run the linter"}, []string{"You stopped running the linter", "You no longer run the linter"}},
 		{"Never use default exports", []string{"Default exports are fine now"}, nil},
 	} {
 		for _, newer := range slices.Concat(c.reverse, c.spare) {
