@@ -145,7 +145,7 @@ func TestOnlyARealReversalRetires(t *testing.T) {
 		{cache, []string{"停用 Redis", "停止使用 Redis", "缓存改用 Valkey"}, []string{
 			"不要停止 Redis", "不要停用 Redis", "不能停用 Redis", "别停用 Redis", "不要停止使用 Redis", "停止 Redis", "请停止 Redis",
 			"不换 Redis 了，继续用", "不迁 Redis 了", "我们没有放弃 Redis", "缓存不能改用 Valkey", "禁止移除 Redis", "不要停用 Redis 了", "不要再停用 Redis",
-			"把 Redis 换成 Valkey 不可行", "把 Redis 换成 Valkey 是个馊主意", "谁把 Redis 换成 Valkey 了", "缓存改用 Valkey 的方案被毙了",
+			"把 Redis 换成 Valkey 不可行", "把 Redis 换成 Valkey 是个馊主意", "谁把 Redis 换成 Valkey 了", "缓存改用 Valkey 会有兼容问题", "缓存改用 Valkey 的方案被毙了",
 		}},
 		{"The request timeout is 30 seconds", []string{"Change the request timeout from 30 to 10"}, []string{
 			"Change the request timeout from 30 to 1 in client_test.go", "Change the request timeout from 30 to 1 in TestSlow",
