@@ -51,12 +51,13 @@ func (t *tracer) outflow(active []SymbolID) (written []step, dispatch map[Symbol
 			dispatch[member] = standIn{via: via, passes: st.passes & behaviourUses}
 		}
 	}
-	writes := writeFinder{tracer: t}
 	t.scanFrom(active, func(via int, f *file, e link.Edge) {
 		if e.Kind == link.Overrides {
 			implements(via, f, e.To)
 		}
-		writes.visit(via, f, e)
+		if st, ok := t.writeStep(via, f, e); ok {
+			written = append(written, st)
+		}
 	})
 	for _, id := range active {
 		if class, ok := t.localTypeOf(id); ok && !t.seen[class] {
@@ -73,7 +74,7 @@ func (t *tracer) outflow(active []SymbolID) (written []step, dispatch map[Symbol
 			}
 		}
 	}
-	return writes.affected(), dispatch
+	return t.affectedWrites(written), dispatch
 }
 
 // localTypeOf returns the type within a function that a symbol is a member of. Code

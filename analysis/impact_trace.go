@@ -82,6 +82,9 @@ type tracer struct {
 	informed []bool
 	seen     []bool
 	active   []int32 // for each symbol of the level in hand, its position plus one
+	// positions holds, once one is asked for, that of each symbol among the first positioned steps.
+	positions  []int32
+	positioned int
 }
 
 func newTracer(s *Snapshot, depth int) *tracer {

@@ -2,72 +2,80 @@ package analysis
 
 import "github.com/ctx-lsp/ctx-lsp/analysis/internal/link"
 
-// A writeFinder learns from the edges of the active symbols which of their writes a change affects.
-type writeFinder struct {
-	*tracer
-	writes []step
-	// inputs are the uses that may be of something affected.
-	inputs map[lineOfStep][]link.Edge
-	stepOf map[SymbolID]*step // made when first needed
+// writeStep returns the step along an edge that writes data which the search has not seen.
+func (t *tracer) writeStep(via int, f *file, e link.Edge) (step, bool) {
+	if e.Kind != link.Write || t.seen[e.To] {
+		return step{}, false
+	}
+	if other, def := t.definition(e.To); !def.Kind.IsData() || f.test && !other.test {
+		return step{}, false
+	}
+	st := t.follow(via, f, e, e.To)
+	st.relation, st.writes = WrittenBy, lineRange{}
+	return st, true
+}
+
+// affectedWrites keeps the writes on lines that use something affected, and sets the others aside.
+func (t *tracer) affectedWrites(writes []step) []step {
+	var doubtful []step
+	for _, st := range writes {
+		// Of a changed symbol, it is known which lines count.
+		if writer := &t.steps[st.via]; writer.depth > 0 && !writer.writes.holds(st.line) {
+			doubtful = append(doubtful, st)
+		}
+	}
+	fed, affected := t.fedLines(doubtful), writes[:0]
+	for _, st := range writes {
+		if certain, ok := fed[lineOfStep{st.via, st.line}]; ok || t.steps[st.via].writes.holds(st.line) {
+			st.guessed = st.guessed || ok && !certain
+			affected = append(affected, st)
+		} else if !t.setAside[st.id] {
+			t.setAside[st.id], t.aside = true, append(t.aside, st)
+		}
+	}
+	return affected
 }
 
 type lineOfStep struct{ step, line int }
 
-func (w *writeFinder) visit(via int, f *file, e link.Edge) {
-	if e.Kind == link.Write && !w.seen[e.To] {
-		if other, def := w.definition(e.To); def.Kind.IsData() && (!f.test || other.test) {
-			st := w.follow(via, f, e, e.To)
-			st.relation, st.writes = WrittenBy, lineRange{}
-			w.writes = append(w.writes, st)
-		}
-	} else if from := &w.steps[via]; from.depth > 0 && typeUses.has(e.Kind) && (w.seen[e.To] || e.To == from.named) {
-		if w.inputs == nil {
-			w.inputs = map[lineOfStep][]link.Edge{}
-		}
-		at := lineOfStep{via, f.facts.Line(e.At)}
-		w.inputs[at] = append(w.inputs[at], e)
+// fedLines returns the lines of some writes that use something affected, and for each whether that is certain.
+func (t *tracer) fedLines(writes []step) map[lineOfStep]bool {
+	if len(writes) == 0 {
+		return nil
 	}
-}
-
-// affected returns the writes on lines that use something affected, and sets the others aside.
-func (w *writeFinder) affected() (steps []step) {
-	for _, st := range w.writes {
-		if w.steps[st.via].writes.holds(st.line) {
-			steps = append(steps, st)
-		} else if fed, guessed := w.isFed(st); fed {
-			st.guessed = st.guessed || guessed
-			steps = append(steps, st)
-		} else if !w.setAside[st.id] {
-			w.setAside[st.id], w.aside = true, append(w.aside, st)
-		}
+	var writers []SymbolID
+	isWriter, wanted, fed := make([]bool, len(t.steps)), make(map[lineOfStep]bool, len(writes)), map[lineOfStep]bool{}
+	for _, st := range writes {
+		writers, isWriter[st.via], wanted[lineOfStep{st.via, st.line}] = append(writers, t.steps[st.via].id), true, true
 	}
-	return steps
-}
-
-// isFed reports whether the line of a write uses something affected, and whether that is only a guess.
-func (w *writeFinder) isFed(write step) (fed, guessed bool) {
-	for _, e := range w.inputs[lineOfStep{write.via, write.line}] {
-		source := &w.steps[w.steps[write.via].via]
-		if e.To != w.steps[write.via].named {
-			if source = w.step(e.To); source.holder || !source.passes.has(e.Kind) {
-				continue
+	t.scanFrom(writers, func(via int, f *file, e link.Edge) {
+		writer := &t.steps[via]
+		if !isWriter[via] || !typeUses.has(e.Kind) || !t.seen[e.To] && e.To != writer.named {
+			return
+		}
+		at, source := lineOfStep{via, f.facts.Line(e.At)}, &t.steps[writer.via]
+		if !wanted[at] {
+			return
+		}
+		if e.To != writer.named {
+			if source = t.stepTo(e.To); source.holder || !source.passes.has(e.Kind) {
+				return
 			}
 		}
-		if fed = true; !e.Guessed && !source.guessed {
-			return true, false
-		}
-	}
-	return fed, true
+		fed[at] = fed[at] || !e.Guessed && !source.guessed
+	})
+	return fed
 }
 
-func (w *writeFinder) step(id SymbolID) *step {
-	if w.stepOf == nil {
-		w.stepOf = make(map[SymbolID]*step, len(w.steps))
-		for i := range w.steps {
-			if w.steps[i].gone == nil {
-				w.stepOf[w.steps[i].id] = &w.steps[i]
-			}
+// stepTo returns the step to a symbol that has been seen.
+func (t *tracer) stepTo(id SymbolID) *step {
+	if t.positions == nil {
+		t.positions = make([]int32, t.idCount)
+	}
+	for ; t.positioned < len(t.steps); t.positioned++ {
+		if st := &t.steps[t.positioned]; st.gone == nil {
+			t.positions[st.id] = int32(t.positioned)
 		}
 	}
-	return w.stepOf[id]
+	return &t.steps[t.positions[id]]
 }
