@@ -56,7 +56,7 @@ func (d *Diff) compare(paths []string) error {
 		if status != "" {
 			c := v.describe(status, passes)
 			if v.other != nil && v.ownCode() != v.other.ownCode() {
-				c.writes, c.InBody = v.changedWrites(c, renames), v.Kind.IsCallable() && v.head() == v.other.head()
+				c.writes, c.InBody = v.changedWrites(c, renames), v.keepsHead()
 			} else if status == Renamed {
 				c.writes = lineRange{}
 			}
@@ -155,6 +155,9 @@ func pairBy(before, after []*version, onlyUnique bool, identify func(*version) i
 
 func (v *version) isRelocated() bool { return v.Key != v.other.Key || v.file.Path != v.other.file.Path }
 
+// keepsHead reports whether a function can differ from its other version only in its body.
+func (v *version) keepsHead() bool { return v.Kind.IsCallable() && v.head() == v.other.head() }
+
 // change compares a present version with its earlier one. The status is empty if they are the same.
 func (v *version) change() (Status, uses) {
 	old := v.other
@@ -172,7 +175,7 @@ func (v *version) change() (Status, uses) {
 		if v.part(v.Doc) != old.part(old.Doc) {
 			status = Commented
 		}
-	case v.Kind.IsCallable() && v.head() == old.head():
+	case v.keepsHead():
 		status, passes = Modified, behaviourUses|typeUses
 	default:
 		status, passes = Modified, declarationUses

@@ -42,13 +42,16 @@ type standIn struct {
 // neither effect on other code, unless a test double itself is what changes.
 func (t *tracer) outflow(active []SymbolID) (written []step, dispatch map[SymbolID]standIn) {
 	dispatch = t.twins(active)
+	offer := func(id SymbolID, offered standIn) {
+		if known, ok := dispatch[id]; !ok || t.steps[known.via].guessed {
+			dispatch[id] = offered
+		}
+	}
 	implements := func(via int, f *file, member SymbolID) {
 		st := &t.steps[via]
 		st.dispatched = true
-		other, _ := t.definition(member)
-		known, ok := dispatch[member]
-		if (!f.test || other.test || st.depth == 0) && (!ok || t.steps[known.via].guessed) {
-			dispatch[member] = standIn{via: via, passes: st.passes & behaviourUses}
+		if other, _ := t.definition(member); !f.test || other.test || st.depth == 0 {
+			offer(member, standIn{via: via, passes: st.passes & behaviourUses})
 		}
 	}
 	t.scanFrom(active, func(via int, f *file, e link.Edge) {
@@ -61,9 +64,7 @@ func (t *tracer) outflow(active []SymbolID) (written []step, dispatch map[Symbol
 	})
 	for _, id := range active {
 		if class, ok := t.localTypeOf(id); ok && !t.seen[class] {
-			if known, ok := dispatch[class]; !ok || t.steps[known.via].guessed {
-				dispatch[class] = standIn{via: int(t.active[id]) - 1, passes: valueUses | instanceUses}
-			}
+			offer(class, standIn{via: int(t.active[id]) - 1, passes: valueUses | instanceUses})
 		}
 	}
 	if slices.ContainsFunc(active, t.isMethodApart) {

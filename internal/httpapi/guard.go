@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/ctx-lsp/ctx-lsp/internal/intake"
 )
@@ -48,7 +47,7 @@ func (s *Server) admit(token string) (Holder, error) {
 	if err != nil {
 		return holder, err
 	}
-	return holder, s.pace.Admit(holder.ID, time.Now())
+	return holder, s.pace.Admit(holder.ID)
 }
 
 // withToken lets through the requests that have the method and a token.

@@ -41,7 +41,7 @@ func TestATokenInALoopIsRefusedAndOthersAreNot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // The clock stands still.
 		holder, _ := s.tokens.holderOf(looping)
 		for range 99_999 {
-			_ = s.pace.Admit(holder.ID, time.Now())
+			_ = s.pace.Admit(holder.ID)
 		}
 		want(t, "/v1/projects", looping, 200, `"a"`)
 		want(t, "/v1/projects", looping, 429, "100000 requests a minute")

@@ -18,12 +18,12 @@ var ErrTooOften = fmt.Errorf("this token is past its limit of %d requests a minu
 type Pace struct{ limiters sync.Map }
 
 // Admit counts a request of a sender whose token has been checked, as each takes memory.
-func (p *Pace) Admit(sender string, now time.Time) error {
+func (p *Pace) Admit(sender string) error {
 	limiter, known := p.limiters.Load(sender)
 	if !known {
 		limiter, _ = p.limiters.LoadOrStore(sender, rate.NewLimiter(rate.Every(time.Minute/requestsPerMinute), requestsPerMinute))
 	}
-	if !limiter.(*rate.Limiter).AllowN(now, 1) {
+	if !limiter.(*rate.Limiter).Allow() {
 		return ErrTooOften
 	}
 	return nil

@@ -173,13 +173,13 @@ func isPrelude(word []byte) bool {
 
 // OnlyChecks reports whether a program tests, builds or lints, whatever its arguments.
 func OnlyChecks(program string) bool {
-	work := classifyStep([]byte(program), []byte("anything"))
+	work := classifyProgram([]byte(program))
 	return work == Test || work == Build
 }
 
-func classifyStep(program, argument []byte) Task {
-	argument, _, _ = bytes.Cut(argument, []byte(":"))
-	switch string(program[bytes.LastIndexByte(program, '/')+1:]) {
+// classifyProgram returns Shell for a program whose name alone does not tell its work.
+func classifyProgram(name []byte) Task {
+	switch string(name) {
 	case "apply_patch", "patch":
 		return Edit
 	case "pytest", "unittest", "tox", "nox", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest", "gotestsum":
@@ -188,6 +188,14 @@ func classifyStep(program, argument []byte) Task {
 		return Build
 	case "cat", "sed", "head", "tail", "nl", "less", "rg", "grep", "ag", "find", "fd", "ls", "tree", "wc", "ctx-lsp":
 		return Explore
+	}
+	return Shell
+}
+
+func classifyStep(program, argument []byte) Task {
+	argument, _, _ = bytes.Cut(argument, []byte(":"))
+	name := program[bytes.LastIndexByte(program, '/')+1:]
+	switch string(name) {
 	case "git", "gh":
 		switch string(argument) {
 		case "diff", "show", "blame", "pr":
@@ -204,7 +212,7 @@ func classifyStep(program, argument []byte) Task {
 			return Build
 		}
 	}
-	return Shell
+	return classifyProgram(name)
 }
 
 // AsksForReview reports whether a prompt, as logged, runs one of the agents' review commands.

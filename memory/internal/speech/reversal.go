@@ -28,14 +28,18 @@ func (c Claim) Against(older string) Relation {
 		return Unrelated // It holds nothing that could be taken back.
 	}
 	switch relation := max(c.against(old, older), c.undoing.against(old, older)); {
-	case relation == Reverses && (c.sparesPartOf(old) || len(c.adopted) == 0 && c.undoing.endsOnlyAnAction(old)),
-		relation == Reverses && len(c.place.without(old.affirmed(older), word.near)) > 0,
-		relation == Reverses && c.undoing.act == permits && flatten(old.text).has("condition"),
-		relation == Unrelated && !c.tentative && c.opposes(old):
+	case relation == Reverses && c.fallsShortOf(old, older), relation == Unrelated && !c.tentative && c.opposes(old):
 		return Conflicts
 	default:
 		return relation
 	}
+}
+
+// fallsShortOf reports whether c, which sounds like a reversal, leaves some of the older statement standing.
+func (c Claim) fallsShortOf(old Claim, older string) bool {
+	elsewhere := len(c.place.without(old.affirmed(older), word.near)) > 0
+	goAhead := c.undoing.act == permits && flatten(old.text).has("condition")
+	return elsewhere || goAhead || c.sparesPartOf(old) || len(c.adopted) == 0 && c.undoing.endsOnlyAnAction(old)
 }
 
 // affirmed returns the words of c, which was read from text, without the choices that lost.
