@@ -160,9 +160,7 @@ func (h hooks) remove(top node, o Options) []string {
 	if len(removed) == 0 {
 		return nil
 	}
-	for _, event := range removed {
-		events.prune(event)
-	}
+	events.prune(removed...)
 	top.prune("hooks")
 	return []string{"- hooks at " + strings.Join(removed, ", ")}
 }

@@ -280,15 +280,25 @@ func (n node) unset(name string) bool {
 	return len(indexes) > 0
 }
 
-// prune removes a member that holds nothing, not even a comment.
-func (n node) prune(name string) {
-	indexes := n.indexesOf(name)
-	if len(indexes) != 1 || !n.get(name).isEmpty() {
+// prune removes those of some members that hold nothing, not even a comment.
+func (n node) prune(names ...string) {
+	object := n.object()
+	if object == nil {
 		return
 	}
-	member := n.object().Members[indexes[0]]
-	if around := slices.Concat(member.Name.AfterExtra, member.Value.BeforeExtra, member.Value.AfterExtra); len(bytes.TrimSpace(around)) == 0 {
-		n.remove(indexes[0])
+	count := map[string]int{}
+	for name := range n.members() {
+		count[name]++
+	}
+	wanted := map[string]bool{}
+	for _, name := range names {
+		wanted[name] = count[name] == 1
+	}
+	for i, member := range slices.Backward(object.Members) {
+		around := slices.Concat(member.Name.AfterExtra, member.Value.BeforeExtra, member.Value.AfterExtra)
+		if wanted[member.Name.Value.(hujson.Literal).String()] && (node{value: &member.Value}).isEmpty() && len(bytes.TrimSpace(around)) == 0 {
+			n.remove(i)
+		}
 	}
 }
 
